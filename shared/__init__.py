@@ -1,0 +1,1 @@
+"""What every part of tilesweep agrees on. Imports neither `worker` nor `services`."""

@@ -1,0 +1,1 @@
+"""Boards as arrays: shapes, goals, ranks, moves and sweeps."""

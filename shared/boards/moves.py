@@ -1,0 +1,55 @@
+"""Moves of the blank, as letters, as codes, and packed four to a byte.
+
+A code is the letter's place in `udlr`, so `code ^ 1` undoes a move. Packed, a solution is a row
+of bytes, padded with zeros; its length is kept beside it.
+
+    bit     7 6   5 4   3 2   1 0
+    move     3     2     1     0
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+LETTERS = "udlr"
+MOVES_PER_BYTE = 4
+
+PackedMoves: TypeAlias = NDArray[np.uint8]
+
+_SHIFTS = np.arange(0, 8, 2, dtype=np.uint8)
+_CODES_OF_BYTE = np.arange(256, dtype=np.uint8)[:, np.newaxis] >> _SHIFTS & 3
+_LETTERS_OF_BYTE = np.frombuffer(LETTERS.encode(), np.uint8)[_CODES_OF_BYTE]
+
+
+def packed_width(length: int) -> int:
+    return -(-length // MOVES_PER_BYTE)
+
+
+def pack(codes: NDArray[np.uint8]) -> PackedMoves:
+    """Pack one row of codes for each board."""
+    count, length = codes.shape
+    padded = np.pad(codes, ((0, 0), (0, -length % MOVES_PER_BYTE)))
+    grouped = padded.reshape(count, packed_width(length), MOVES_PER_BYTE)
+    packed: PackedMoves = np.bitwise_or.reduce(grouped << _SHIFTS, axis=2).astype(np.uint8)
+    return packed
+
+
+def unpack(moves: PackedMoves) -> NDArray[np.uint8]:
+    """One row of codes for each board, padding included."""
+    return _expand(moves, _CODES_OF_BYTE)
+
+
+def letters(moves: PackedMoves) -> NDArray[np.uint8]:
+    """One row of ASCII letters for each board, padding included."""
+    return _expand(moves, _LETTERS_OF_BYTE)
+
+
+def spell(moves: PackedMoves, length: int) -> str:
+    """The letters of one solution."""
+    return letters(moves).tobytes()[:length].decode()
+
+
+def _expand(moves: PackedMoves, table: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    # A byte's four values are fetched as one word.
+    return table.view(np.uint32).ravel().take(moves).view(np.uint8)

@@ -1,0 +1,1 @@
+"""Proven solutions, stored under their Cantor rank."""

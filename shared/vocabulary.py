@@ -1,0 +1,69 @@
+"""The words that users choose from. Free of heavy imports, so that `--help` stays quick."""
+
+from enum import IntEnum, StrEnum
+
+DEFAULT_GOAL = "blank-last"
+
+
+class Status(IntEnum):
+    """How a row ended. The numbers are stored, so they never change."""
+
+    PENDING = 0  # Not decided yet; no finished row has it.
+    SOLVED = 1
+    UNSOLVABLE = 2
+    UNPROVEN = 3
+    LIMIT = 4
+    INVALID = 5
+    FAILED = 6
+    MISSING = 7
+
+    @property
+    def word(self) -> str:
+        return self.name.lower()
+
+
+class Algorithm(StrEnum):
+    AUTO = "auto"
+    ASTAR = "astar"
+    IDASTAR = "idastar"
+    BFS = "bfs"
+    UCS = "ucs"
+    DFS = "dfs"
+    DLS = "dls"
+    IDDFS = "iddfs"
+    BIDIRECTIONAL = "bidirectional"
+    GREEDY = "greedy"
+    WEIGHTED = "weighted"
+    ANYTIME = "anytime"
+
+
+class Heuristic(StrEnum):
+    PDB = "pdb"
+    LINEAR_CONFLICT = "linear-conflict"
+    MANHATTAN = "manhattan"
+    MISPLACED = "misplaced"
+
+
+class Order(StrEnum):
+    """What a list of numbers means."""
+
+    TILE_AT_CELL = "tile-at-cell"
+    CELL_OF_TILE = "cell-of-tile"
+
+
+class Notation(StrEnum):
+    """How moves are written."""
+
+    BLANK = "blank"
+    TILE = "tile"
+    NUMBERS = "numbers"
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    TSV = "tsv"
+    JSONL = "jsonl"
+    PARQUET = "parquet"
+    NPZ = "npz"
+    MOVES = "moves"

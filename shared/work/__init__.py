@@ -1,0 +1,1 @@
+"""What travels between readers, solvers and writers."""

@@ -1,0 +1,1 @@
+"""Shortest solutions of sliding-tile puzzles, one board or a hundred million."""

@@ -1,0 +1,1 @@
+"""Turns a chunk into results. Imports `shared`, and never `services`."""

@@ -1,0 +1,101 @@
+"""How kernels are compiled, and the few machine operations that Numba lacks."""
+
+import hashlib
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+
+from tilesweep.shared.settings import load_settings
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels never allocate: callers hand them every array. That lets Numba's reference counting be
+# left out, which otherwise costs more than the search step itself.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile an entry point that Python calls. It releases the GIL and is cached on disk."""
+    # Numba reads its folder when a function is decorated; the host program's own is put back.
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_kernel_folder())
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def inline(function: Function) -> Function:
+    """Compile a helper into the kernels that call it."""
+    compile_helper = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    return cast(Function, compile_helper(function))
+
+
+@cache
+def _kernel_folder() -> Path:
+    """Named for all kernel sources, since Numba misses a change to a helper in another file."""
+    digest = hashlib.sha256()
+    for source in sorted(Path(__file__).parent.rglob("*.py")):
+        text = source.read_bytes()
+        if b"worker.native" in text:
+            digest.update(text)
+    return load_settings().tables / "kernels" / digest.hexdigest()[:16]
+
+
+def _intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
+    return cast(Callable[..., Any], intrinsic(typer))
+
+
+@_intrinsic
+def prefetch(_context: Any, array: Any, index: Any) -> Any:
+    """Start loading `array[index]` into the processor's cache."""
+
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        word = cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_reading, keep_close, data_cache = word(0), word(3), word(1)
+        builder.call(function, [address, for_reading, keep_close, data_cache])
+
+    return types.void(array, types.uint64), emit
+
+
+@_intrinsic
+def trailing_zeros(_context: Any, _word: Any) -> Any:
+    """The place of the lowest set bit of a word that is not 0."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.true_bit)
+
+    return types.uint64(types.uint64), emit
+
+
+@_intrinsic
+def clock(_context: Any) -> Any:
+    """Seconds on the clock that `now` reads in Python."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+        long, double = ir.IntType(64), ir.DoubleType()
+        timespec = cgutils.alloca_once(builder, ir.LiteralStructType([long, long]))
+        kind = ir.FunctionType(cgutils.int32_t, [cgutils.int32_t, timespec.type])
+        function = cgutils.get_or_insert_function(builder.module, kind, "clock_gettime")
+        builder.call(function, [cgutils.int32_t(time.CLOCK_MONOTONIC), timespec])
+        seconds, nanoseconds = (
+            builder.sitofp(builder.extract_value(builder.load(timespec), at), double)
+            for at in range(2)
+        )
+        return builder.fadd(seconds, builder.fmul(nanoseconds, double(1e-9)))
+
+    return types.float64(), emit
+
+
+def now() -> float:
+    return time.clock_gettime(time.CLOCK_MONOTONIC)
