@@ -11,6 +11,7 @@ from tilesweep.shared.vocabulary import Algorithm, Heuristic
 MOST_CELLS_WITHOUT_TIME_LIMIT = 16
 DEFAULT_TIME_LIMIT = 60.0
 MOST_SOLUTIONS = 100_000
+MOST_MOVES = 32_000  # Lengths are stored in 16 bits.
 
 
 class SolveOptions(BaseModel):
@@ -20,7 +21,7 @@ class SolveOptions(BaseModel):
     heuristic: Heuristic | None = None
     partition: str | None = Field(None, max_length=1000)
     weight: float | None = Field(None, ge=1, le=1000)
-    depth_limit: int | None = Field(None, ge=0, le=32_000)
+    depth_limit: int | None = Field(None, ge=0, le=MOST_MOVES)
     time_limit: float | None = Field(None, ge=0)  # 0 lifts the default limit.
     node_limit: int | None = Field(None, ge=1, lt=2**63)
     best_moves: bool = False
