@@ -79,6 +79,14 @@ def trailing_zeros(_context: Any, _word: Any) -> Any:
 
 
 @_intrinsic
+def count_bits(_context: Any, _word: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.uint64(types.uint64), emit
+
+
+@_intrinsic
 def clock(_context: Any) -> Any:
     """Seconds on the clock that `now` reads in Python."""
 

@@ -18,7 +18,7 @@ MOVES_PER_BYTE = 4
 PackedMoves: TypeAlias = NDArray[np.uint8]
 
 _SHIFTS = np.arange(0, 8, 2, dtype=np.uint8)
-_CODES_OF_BYTE = np.arange(256, dtype=np.uint8)[:, np.newaxis] >> _SHIFTS & 3
+_CODES_OF_BYTE = (np.arange(256)[:, np.newaxis] >> _SHIFTS & 3).astype(np.uint8)
 _LETTERS_OF_BYTE = np.frombuffer(LETTERS.encode(), np.uint8)[_CODES_OF_BYTE]
 
 

@@ -45,7 +45,7 @@ class Answers:
         return len(self.records)
 
     def where(self, status: Status) -> NDArray[np.intp]:
-        return (self.records["status"] == status.value).nonzero()[0]
+        return np.equal(self.records["status"], status.value).nonzero()[0]
 
     def take(self, positions: NDArray[np.intp]) -> "Answers":
         """A copy of some answers, with no more padding than they need."""

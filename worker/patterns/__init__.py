@@ -1,0 +1,1 @@
+"""Zero-aware additive pattern databases, at one bit an entry."""

@@ -1,0 +1,155 @@
+"""Builds one pattern's table by breadth-first search from the goal, a block at a time.
+
+Two bitsets, each with a row for a block and a bit for an order, hold the whole search:
+
+    done  mark
+     0     0    not reached
+     0     1    reached, still to be expanded
+     1     b    expanded; b is bit 1 of its distance
+
+Every move flips the colour of one covered cell, so at each depth only half of the blocks are
+expanded, and they mark entries of the other half alone.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilesweep.shared.boards.shape import Shape
+from tilesweep.worker.native import inline, kernel, trailing_zeros
+from tilesweep.worker.patterns.frame import TableKey
+from tilesweep.worker.patterns.indexing import Index, list_blocks
+from tilesweep.worker.patterns.placements import DIRECTIONS, ONE, block_at, movable, slid
+
+WORD_BITS = 64
+
+
+class _Search(NamedTuple):
+    covered: NDArray[np.uint64]  # For each block.
+    done: NDArray[np.uint64]
+    mark: NDArray[np.uint64]
+    touched: NDArray[np.bool_]  # Blocks that may have entries to expand.
+    fresh: NDArray[np.uint64]  # The entries of one block that are being expanded,
+    orders: NDArray[np.uint16]  # and the same as a list.
+
+
+def whole_words(bits: int) -> int:
+    return -(-bits // WORD_BITS)
+
+
+def build_table(
+    frame: Shape, index: Index, section: np.void, key: TableKey, reached: Callable[[int], None]
+) -> NDArray[np.uint8]:
+    """The table, with a row for each order and a bit for each block.
+
+    `reached` is told the number of entries at each depth.
+    """
+    size = key.homes.bit_count()
+    orders = math.factorial(size)
+    covered, regions = list_blocks(frame, size)
+    bitset = whole_words(len(covered)) * WORD_BITS, whole_words(orders)
+    search = _Search(
+        covered.view(np.uint64),
+        done=np.zeros(bitset, np.uint64),
+        mark=np.zeros(bitset, np.uint64),
+        touched=np.zeros(len(covered), np.bool_),
+        fresh=np.zeros(bitset[1], np.uint64),
+        orders=np.zeros(orders, np.uint16),
+    )
+    goal = np.flatnonzero((covered == key.homes) & (regions == key.blank_region))
+    search.mark[goal, 0] = search.touched[goal] = 1
+
+    depth = 0
+    while len(blocks := np.flatnonzero(search.touched)):
+        search.touched[:] = False
+        reached(_expand_blocks(index, section, search, blocks, bool(depth & 2)))
+        depth += 1
+
+    table = search.done.reshape(bitset[1] * WORD_BITS, -1)  # Reused, to halve the peak memory.
+    _transpose(search.mark, table, np.zeros(WORD_BITS, np.uint64))
+    return table[:orders].view(np.uint8).ravel()
+
+
+@kernel
+def _expand_blocks(
+    index: Index, section: Any, search: _Search, blocks: NDArray[np.intp], bit: bool
+) -> int:
+    expanded = 0
+    for block in blocks:
+        count = _take_fresh(search, block, bit)
+        expanded += count
+        covered, region = search.covered[block], index.regions[section.regions_at + block]
+        for direction in range(DIRECTIONS if count else 0):
+            sources, step = movable(index, covered, region, direction)
+            while sources:
+                source = trailing_zeros(sources)
+                sources &= sources - ONE
+                after, row = slid(index, section, covered, source, np.int64(source) + step)
+                target = block_at(index, section, after, source)
+                search.touched[target] = True
+                if row == index.reorder_rows[section.reorder_rows_at]:  # The order stays.
+                    _mark_same(search, target)
+                else:
+                    _mark_reordered(search, target, index.reorder[row:], count)
+    return expanded
+
+
+@inline
+def _take_fresh(search: _Search, block: int, bit: bool) -> int:
+    """Settle a block's reached entries, and leave them in `fresh` and `orders`."""
+    done, mark = search.done[block], search.mark[block]
+    count = 0
+    for word in range(len(done)):
+        fresh = search.fresh[word] = mark[word] & ~done[word]
+        done[word] |= fresh
+        if not bit:
+            mark[word] ^= fresh
+        while fresh:
+            search.orders[np.uint64(count)] = word * WORD_BITS + np.int64(trailing_zeros(fresh))
+            fresh &= fresh - ONE
+            count += 1
+    return count
+
+
+@inline
+def _mark_same(search: _Search, target: int) -> None:
+    done, mark = search.done[target], search.mark[target]
+    for word in range(len(done)):
+        mark[word] |= search.fresh[word] & ~done[word]
+
+
+@inline
+def _mark_reordered(search: _Search, target: int, reorder: Any, count: int) -> None:
+    done, mark = search.done[target], search.mark[target]
+    for at in range(count):
+        order = reorder[search.orders[at]]
+        word = order // WORD_BITS
+        mark[word] |= ONE << np.uint64(order % WORD_BITS) & ~done[word]
+
+
+@kernel
+def _transpose(bits: NDArray[np.uint64], turned: NDArray[np.uint64], square: Any) -> None:
+    for across in range(turned.shape[1]):
+        for down in range(bits.shape[1]):
+            for row in range(WORD_BITS):
+                square[row] = bits[across * WORD_BITS + row, down]
+            _transpose_square(square)
+            for row in range(WORD_BITS):
+                turned[down * WORD_BITS + row, across] = square[row]
+
+
+@inline
+def _transpose_square(square: NDArray[np.uint64]) -> None:
+    """Exchange the off-diagonal quarters of 64 x 64 bits, then of each quarter, and so on."""
+    half, low_halves = 32, np.uint64(0xFFFFFFFF)
+    while half:
+        for row in range(WORD_BITS):
+            if not row & half:
+                differing = (square[row] >> np.uint64(half) ^ square[row + half]) & low_halves
+                square[row] ^= differing << np.uint64(half)
+                square[row + half] ^= differing
+        half //= 2
+        low_halves ^= low_halves << np.uint64(half)
