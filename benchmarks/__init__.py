@@ -1,0 +1,1 @@
+"""Benchmarks of every feature, beside a peer solver: `python -m benchmarks --help`."""

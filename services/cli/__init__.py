@@ -1,0 +1,1 @@
+"""The `tilesweep` command. Its modules import anything heavy only inside a command."""

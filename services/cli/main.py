@@ -1,0 +1,81 @@
+"""The entry point: finds the command, runs it, and turns errors into messages."""
+
+import sys
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from tilesweep.services.cli.option_groups import with_option_groups
+from tilesweep.shared.errors import TilesweepError
+
+COULD_NOT_RUN = 2
+
+# Each command's module in this folder, and its function or its `typer.Typer` of subcommands.
+COMMANDS: dict[str, str] = {
+    # Solving
+    # Studying
+    # The service's jobs
+    # The service's parts
+    # Upkeep
+}
+
+_PLAIN: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None}
+
+
+class _LazyCommands(TyperGroup):
+    """Builds only the command that is asked for."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.commands = dict.fromkeys(COMMANDS)  # type: ignore[assignment]
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            return None
+        module, name = COMMANDS[cmd_name].split(":")
+        target = getattr(import_module(f"{__package__}.{module}"), name)
+        holder = typer.Typer(**_PLAIN)
+        if not isinstance(target, typer.Typer):
+            holder.command(cmd_name)(with_option_groups(target))
+            return typer.main.get_command(holder)
+        holder.add_typer(target, name=cmd_name)
+        return typer.main.get_group(holder).commands[cmd_name]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"tilesweep {version('tilesweep')}")
+        raise typer.Exit
+
+
+app = typer.Typer(
+    cls=_LazyCommands,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    **_PLAIN,
+)
+
+
+@app.callback()
+def _tilesweep(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Shortest solutions of sliding-tile puzzles, one board or a hundred million.
+
+    Try: tilesweep solve 2 3 4 1 5 x 7 6 8
+    """
+
+
+def main() -> None:
+    try:
+        app(prog_name="tilesweep")
+    except (TilesweepError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(COULD_NOT_RUN)
