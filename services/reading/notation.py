@@ -1,0 +1,172 @@
+"""The rules for one board written as text. Every quicker path defers to these."""
+
+import math
+import re
+import unicodedata
+from typing import Any, NamedTuple
+
+from tilesweep.shared.boards.shape import MOST_CELLS
+from tilesweep.shared.errors import InputError
+
+FEWEST_CELLS = 4
+LONGEST_BOARD_TEXT = 10_000
+BLANKS = "xX_-."
+
+TILE_OF_WORD = {
+    spelling: tile
+    for tile in range(1000)
+    for spelling in (f"{tile}", f"{tile:02}", f"{tile:03}", f"{tile}.0", f"{tile}.")
+} | dict.fromkeys([*BLANKS, "__", "--", "\u2013", "\u2014", "None", "null"], 0)
+# One character a tile: hexadecimal, and on through the alphabet for a 5x5 board.
+TILE_OF_CHARACTER = {
+    character: int(character, 36) for character in "0123456789abcdefghijklmnoABCDEFGHIJKLMNO"
+} | dict.fromkeys(BLANKS, 0)
+
+_ROW_ENDS = re.compile(r"[/|;\n\])}]")
+_WORDS = re.compile(r"""[^\s,/|;\[\](){}'"\u2018\u2019\u201c\u201d\u200b\ufeff\u2502]+""")
+_IN_ORDER = [list(range(cells)) for cells in range(MOST_CELLS + 1)]
+_ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+?[0-9]+")
+SPREADSHEET_DIGITS = 15
+
+
+class Tiles(NamedTuple):
+    tiles: list[int]
+    columns: int  # 0 if they were not laid out in rows.
+
+
+def parse_board(value: Any) -> Tiles:
+    """Tiles from text, a list or a grid, checked to be each of 0 to n - 1 once."""
+    text = board_as_text(value)
+    if len(text) > LONGEST_BOARD_TEXT:
+        raise InputError(f"this is too long for a board, which has at most {MOST_CELLS} cells")
+    try:
+        board = Tiles([TILE_OF_WORD[word] for word in text.split(" ")], 0)
+    except KeyError:
+        board = _parse_in_full(text)
+    if not is_permutation(board.tiles):
+        raise InputError(_fault(board.tiles, text))
+    return board
+
+
+def is_board(value: Any) -> bool:
+    try:
+        parse_board(value)
+    except InputError:
+        return False
+    return True
+
+
+def board_as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple | range):
+        items = value[: MOST_CELLS + 1]
+        if items and (isinstance(items[0], list | tuple) or getattr(items[0], "ndim", 0)):
+            return "/".join(map(_row_text, items))
+        if all(isinstance(item, str) and len(item.split()) > 1 for item in items):
+            return "/".join(items)
+        return _row_text(items)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if value is None else str(value)
+
+
+def words_of(text: str) -> list[str]:
+    """The words of a line, without punctuation or a trailing comment."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+    return _WORDS.findall(text.partition("#")[0])
+
+
+def is_permutation(tiles: list[int]) -> bool:
+    return FEWEST_CELLS <= len(tiles) <= MOST_CELLS and sorted(tiles) == _IN_ORDER[len(tiles)]
+
+
+def parse_rank(text: str, cells: int) -> int:
+    digits = text.strip()
+    if not (digits.isascii() and digits.isdigit() and len(digits) < 1000):
+        digits = re.sub(r"[.,]0{1,2}$", "", digits)
+        if _ROUNDED.fullmatch(digits):
+            raise InputError(_rounded(digits))
+        if not re.fullmatch(r"[0-9]{1,3}(?:[,. '\u00a0\u202f]?[0-9]{3}){0,200}", digits):
+            raise InputError(f"a rank is a whole number from 0, not {quoted(text)}")
+        digits = re.sub(r"[^0-9]", "", digits)
+    if len(digits) > SPREADSHEET_DIGITS + 1 and not digits[SPREADSHEET_DIGITS:].strip("0"):
+        raise InputError(_rounded(digits))
+    if int(digits) >= math.factorial(cells):
+        raise InputError(f"the rank {quoted(digits)} is too large for a board of {cells} cells")
+    return int(digits)
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def _row_text(row: Any) -> str:
+    if hasattr(row, "tolist"):
+        row = row.tolist()
+    if isinstance(row, list | tuple | range):
+        return " ".join([str(tile).strip() or "0" for tile in row[: MOST_CELLS + 1]])
+    return str(row)
+
+
+def _parse_in_full(text: str) -> Tiles:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+    text = text.partition("#")[0].strip().removeprefix("=")  # A spreadsheet's ="012345678".
+    rows = [words for row in _ROW_ENDS.split(text) if (words := _WORDS.findall(row))]
+    if len(rows) == 1 and len(rows[0]) == 1 and _ROUNDED.fullmatch(rows[0][0]) and "+" in text:
+        raise InputError(_rounded(text))
+    if len(rows) == 1 and len(rows[0]) == 1 and rows[0][0].count("-") >= FEWEST_CELLS - 1:
+        rows = [rows[0][0].split("-")]
+    words = [word for row in rows for word in row]
+    if _is_compact(words):
+        rows, spellings = [list(word) for word in words], TILE_OF_CHARACTER
+    else:
+        spellings = TILE_OF_WORD
+    try:
+        tiles = [spellings[word] for row in rows for word in row]
+    except KeyError as error:
+        word = words[0] if len(words) == 1 else error.args[0]
+        raise InputError(f"{quoted(word)} is no {'board' if len(words) == 1 else 'tile'}") from None
+    widths = {len(row) for row in rows}
+    if len(rows) < 2 or widths == {1}:
+        return Tiles(tiles, 0)
+    if len(widths) > 1:
+        raise InputError(f"its rows have {min(widths)} and {max(widths)} tiles")
+    return Tiles(tiles, len(rows[0]))
+
+
+def _is_compact(words: list[str]) -> bool:
+    """Whether each character is a tile, as in `23415x768` and `234 15x 768`."""
+    if len(words) == 1:
+        return len(words[0]) >= FEWEST_CELLS
+    if len({len(word) for word in words}) != 1 or len(words[0]) < 2:
+        return False
+    return is_permutation([TILE_OF_CHARACTER.get(character, -1) for character in "".join(words)])
+
+
+def _fault(tiles: list[int], text: str) -> str:
+    cells = len(tiles)
+    if not cells:
+        return "the board is empty"
+    if not FEWEST_CELLS <= cells <= MOST_CELLS:
+        found = cells if cells < FEWEST_CELLS else "more"
+        return f"a board has {FEWEST_CELLS} to {MOST_CELLS} tiles, and this has {found}"
+    seen: set[int] = set()
+    for tile in tiles:
+        if tile in seen:
+            return f"tile {tile} is repeated" if tile else "the blank is repeated"
+        seen.add(tile)
+    if 0 not in seen:
+        if text.strip().isdigit() and is_permutation([0, *tiles]):
+            return "there is no blank; a spreadsheet drops a leading 0 unless the column is text"
+        return "there is no blank: write it as 0 or x"
+    absent = min(set(range(cells)) - seen)
+    return f"tile {absent} is missing, and {max(tiles)} is too large for a board of {cells} cells"
+
+
+def _rounded(text: str) -> str:
+    return f"a spreadsheet has rounded {quoted(text)}: keep the column as text"

@@ -1,0 +1,242 @@
+"""Rows from what is already in memory: arrays, tables, and Python or JSON values."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from tilesweep.services.columnar import as_text, flat, value_text
+from tilesweep.services.reading.columns import (
+    SAMPLE_ROWS,
+    BoardPlace,
+    check_width,
+    find_board,
+    no_board_column,
+    table_rows,
+)
+from tilesweep.services.reading.notation import TILE_OF_WORD, board_as_text, is_board
+from tilesweep.services.reading.rows import Rows, column_key
+from tilesweep.shared.boards.shape import MOST_CELLS
+from tilesweep.shared.errors import InputError
+from tilesweep.shared.work.pages import MOST_PAGE_ROWS
+
+
+def value_rows(values: Any) -> Iterator[Rows]:
+    """Rows from an array, a table, a mapping of columns, or any iterable of boards or records."""
+    if hasattr(values, "__arrow_c_stream__") and hasattr(values, "columns"):
+        yield from arrow_rows(pa.table(values).to_batches(MOST_PAGE_ROWS))
+    elif hasattr(values, "__array__") and np.asarray(values).dtype.kind in "iuf":
+        array = np.asarray(values)
+        yield from array_rows([array], array.shape)
+    elif isinstance(values, Iterable):
+        if isinstance(values, Mapping | list | tuple | range):
+            values = items_of(values)
+        yield from item_rows(enumerate(values, 1), "row")
+    else:
+        raise InputError(f"boards come as an array or an iterable, not as {type(values).__name__}")
+
+
+def array_rows(blocks: Iterable[NDArray[Any]], shape: tuple[int, ...]) -> Iterator[Rows]:
+    """Rows from the consecutive blocks of an array of this shape."""
+    if not 1 <= len(shape) <= 3:
+        raise InputError(f"an array of boards is (N, cells) or (N, rows, columns), not {shape}")
+    done = 0
+    for block in blocks:
+        if block.dtype.kind not in "iufSU":
+            raise InputError(f"an array of boards holds numbers or text, not {block.dtype}")
+        if block.shape == shape and block.ndim < 3 and block.size <= MOST_CELLS and is_board(block):
+            block = block[np.newaxis]
+        numbers = np.arange(len(block)) + done + 1
+        done += len(block)
+        if block.dtype.kind in "SU":
+            yield Rows(_texts(block.astype(str).tolist()), numbers, "row")
+        elif block.ndim == 1:
+            yield Rows(as_text(pa.array(block.tolist())), numbers, "row", are_ranks=True)
+        else:
+            yield Rows(block, numbers, "row")
+
+
+def arrow_rows(batches: Iterable[pa.RecordBatch]) -> Iterator[Rows]:
+    place, done = None, 0
+    for batch in filter(len, batches):
+        names, columns = batch.schema.names, [_plain(flat(column)) for column in batch.columns]
+        place = place or _place(names, columns)
+        if place is None:
+            raise no_board_column(names)
+        yield table_rows(names, columns, place, np.arange(len(batch)) + done + 1, "row")
+        done += len(batch)
+
+
+def items_of(value: Any) -> Iterable[Any]:
+    """The boards or records in a value, which may itself be one."""
+    if isinstance(value, Mapping):
+        return _mapping_items(value)
+    if isinstance(value, list | tuple | range) and not (_is_one_board(value) or _is_pair(value)):
+        return value
+    return [value]
+
+
+def item_rows(items: Iterable[tuple[int, Any]], unit: str) -> Iterator[Rows]:
+    """Rows from numbered items: boards, records, pairs of a board and its moves, or faults."""
+    items, any_board = iter(items), False
+    while batch := list(islice(items, MOST_PAGE_ROWS)):
+        numbers, values = np.array([number for number, _ in batch]), [value for _, value in batch]
+        faults = {at: str(value) for at, value in enumerate(values) if type(value) is InputError}
+        for at in faults:
+            values[at] = None
+        if any(isinstance(value, Mapping) or _is_pair(value) for value in values):
+            rows = _record_rows(list(map(_record, values)), numbers, unit, any_board)
+        else:
+            rows = Rows(_boards(values), numbers, unit)
+        rows.faults, any_board = faults, True
+        yield rows
+
+
+def _record_rows(
+    records: list[Mapping[Any, Any]], numbers: NDArray[np.int64], unit: str, any_board: bool
+) -> Rows:
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    check_width(len(keys))
+    cells: dict[str, tuple[str, list[Any]]] = {}
+    for key in keys:  # Keys that differ only in case are one column.
+        values = [record.get(key) for record in records]
+        name, earlier = cells.get(column_key(str(key)) or str(key), (_clean(str(key)), None))
+        if earlier is not None:
+            values = [new if old is None else old for old, new in zip(earlier, values, strict=True)]
+        cells[column_key(str(key)) or str(key)] = name, values
+    names, columns = [name for name, _ in cells.values()], [_column(v) for _, v in cells.values()]
+    place = _place(names, columns)
+    if place is None:
+        if not any_board:
+            raise no_board_column(names)
+        place = BoardPlace((len(names),))
+        names, columns = [*names, "board"], [*columns, pa.nulls(len(records), pa.string())]
+    return table_rows(names, columns, place, numbers, unit)
+
+
+def _place(names: Sequence[str], columns: Sequence[pa.Array]) -> BoardPlace | None:
+    sample = zip(*(column[:SAMPLE_ROWS].to_pylist() for column in columns), strict=True)
+    return find_board(names, list(sample))
+
+
+def _record(value: Any) -> Mapping[Any, Any]:
+    if isinstance(value, Mapping):
+        return value
+    if _is_pair(value):
+        return {"board": value[0], "label" if isinstance(value[1], int) else "moves": value[1]}
+    return {} if value is None else {"board": value}
+
+
+def _mapping_items(mapping: Mapping[Any, Any]) -> Iterable[Any]:
+    """A record; a wrapper such as {"goal": ..., "boards": [...]}; columns; or boards by id."""
+    lists = {key: value for key, value in mapping.items() if _is_collection(value)}
+    settings = {k: v for k, v in mapping.items() if column_key(str(k)) in ("shape", "goal")}
+    if lists:
+        count = len(next(iter(lists.values())))
+        columns = {
+            key: value
+            for key, value in mapping.items()
+            if key in lists or (key not in settings and _length(value) == count)
+        }
+        if any(len(value) != count for value in columns.values()):
+            raise InputError(f"the lists {', '.join(map(repr, lists))} differ in length")
+        shared = {key: value for key, value in settings.items() if key not in lists}
+        if len(columns) == 1:
+            return ({**shared, **_record(item)} for item in next(iter(lists.values())))
+        rows = zip(*columns.values(), strict=True)
+        return ({**shared, **dict(zip(columns, row, strict=True))} for row in rows)
+    inner = [value for value in mapping.values() if isinstance(value, Mapping)]
+    if len(inner) == len(mapping) == 1 and any(map(_is_collection, inner[0].values())):
+        return _mapping_items(inner[0])
+    if len(mapping) > 1 and not settings and all(map(is_board, mapping.values())):
+        if not any(column_key(str(key)) in ("board", "start") for key in mapping):
+            return ({"id": key, "board": board} for key, board in mapping.items())
+    return [mapping]
+
+
+def _length(value: Any) -> int | None:
+    return len(value) if isinstance(value, list | tuple) or getattr(value, "ndim", 0) else None
+
+
+def _is_collection(value: Any) -> bool:
+    """Whether this is a list of boards or records, and not one board or a list of labels."""
+    if not _length(value) or _is_one_board(value):
+        return False
+    items = [_record(item) for item in value[:SAMPLE_ROWS]]
+    return any(is_board(cell) for item in items for cell in item.values())
+
+
+def _is_one_board(value: Sequence[Any]) -> bool:
+    """Whether a list is meant as one board, be it sound or not, and not as a list of boards."""
+    if not 0 < len(value) <= MOST_CELLS:
+        return False
+    if all(isinstance(item, int | float | np.number) or _is_tile_word(item) for item in value):
+        return not any(map(is_board, value))
+    widths = {_length(item) for item in value}
+    if len(value) > 1 and is_board(value):
+        return True
+    return widths == {len(value)} and not any(map(is_board, value)) and len(value) < 9
+
+
+def _is_tile_word(item: Any) -> bool:
+    return isinstance(item, str) and item in TILE_OF_WORD
+
+
+def _is_pair(value: Any) -> bool:
+    """Whether this is a board with its moves or its label."""
+    if not (isinstance(value, list | tuple) and len(value) == 2 and _length(value[0])):
+        return False
+    board, other = value
+    if isinstance(other, int) or (isinstance(other, str) and not other.strip("udlrUDLR")):
+        return True
+    # Moves are tiles' numbers, so a list of them never holds the blank.
+    is_moves = isinstance(other, list) and all(type(move) is int and move for move in other)
+    return is_moves and (_length(board[0]) is not None or len(other) != len(board)) and is_board(board)
+
+
+def _boards(values: list[Any]) -> pa.Array | NDArray[Any]:
+    if _length(values[0]):
+        try:
+            array = np.array(values)
+        except ValueError:  # Their sizes differ.
+            return _texts(values)
+        if array.dtype.kind in "iuf" and array.ndim <= 3:
+            return array
+    return _texts(values)
+
+
+def _texts(values: list[Any]) -> pa.Array:
+    return pa.array([_clean(board_as_text(value)) for value in values], pa.string())
+
+
+def _column(values: list[Any]) -> pa.Array:
+    """Numbers and lists of them keep their type, and anything else becomes text."""
+    values = [value.tolist() if hasattr(value, "tolist") else value for value in values]
+    try:
+        column = pa.array(values)
+        kind = column.type
+        for _ in range(2):
+            kind = kind.value_type if pa.types.is_list(kind) else kind
+        if pa.types.is_primitive(kind) and kind != pa.null() or column.type == pa.string():
+            return column
+    except (pa.ArrowException, OverflowError, UnicodeError):
+        pass
+    return pa.array([text and _clean(text) for text in map(value_text, values)], pa.string())
+
+
+def _plain(column: pa.Array) -> pa.Array:
+    """A column without the wrappings that other libraries put on text and arrays."""
+    if isinstance(column, pa.ExtensionArray):
+        column = column.storage
+    if isinstance(column, pa.DictionaryArray):
+        column = column.dictionary_decode()
+    is_text = pa.types.is_large_string(column.type) or pa.types.is_string_view(column.type)
+    return column.cast(pa.string()) if is_text or column.type == pa.null() else column
+
+
+def _clean(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which no file can hold."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

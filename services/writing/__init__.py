@@ -1,0 +1,65 @@
+"""Answered pages become a table of results, and the table becomes a file or a stream."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import pyarrow as pa
+
+from tilesweep.services.writing.columns import WriteOptions, page_table
+from tilesweep.services.writing.destination import check_destination, open_output, write_bytes
+from tilesweep.services.writing.formats import MEDIA_TYPES, choose_format, table_bytes
+from tilesweep.services.writing.spelling import board_texts, spell_moves
+from tilesweep.shared.vocabulary import Format
+from tilesweep.shared.work.pages import Page
+
+__all__ = [
+    "MEDIA_TYPES",
+    "WriteOptions",
+    "board_texts",
+    "check_destination",
+    "choose_format",
+    "open_output",
+    "page_table",
+    "result_bytes",
+    "spell_moves",
+    "table_bytes",
+    "write_results",
+    "write_tables",
+]
+
+_DEFAULTS = WriteOptions()
+
+
+def result_bytes(
+    pages: Iterable[Page], format: Format, options: WriteOptions = _DEFAULTS
+) -> Iterator[bytes]:
+    """The results in a format, piece by piece, in memory that does not grow with the job."""
+    if format == Format.NPZ:
+        from tilesweep.services.writing.npz import npz_bytes
+
+        return npz_bytes(_at_least_one(pages), options)
+    only = ("status", "moves", "solutions") if format == Format.MOVES else None
+    return table_bytes((page_table(page, options, only) for page in _at_least_one(pages)), format)
+
+
+def write_results(
+    pages: Iterable[Page],
+    destination: Path | BinaryIO,
+    format: Format,
+    options: WriteOptions = _DEFAULTS,
+) -> None:
+    """Write to a stream, or to a file that appears only once it is complete."""
+    write_bytes(result_bytes(pages, format, options), destination)
+
+
+def write_tables(tables: Iterable[pa.Table], destination: Path | BinaryIO, format: Format) -> None:
+    """Like `write_results`, for rows with any columns."""
+    write_bytes(table_bytes(tables, format), destination)
+
+
+def _at_least_one(pages: Iterable[Page]) -> Iterator[Page]:
+    """A job of no rows still has columns."""
+    pages = iter(pages)
+    yield next(pages, Page(0, 0))
+    yield from pages
