@@ -14,7 +14,7 @@ FORMULA = r"^'*\s*[=+\-@]"
 def text_offsets(texts: pa.Array) -> NDArray[np.int32]:
     """Where each text starts in `text_bytes`, and where the last one ends."""
     offsets = _raw_offsets(texts)
-    return np.subtract(offsets, offsets[0])
+    return offsets - int(offsets[0])
 
 
 def text_bytes(texts: pa.Array) -> bytes:

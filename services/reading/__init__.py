@@ -1,9 +1,9 @@
 """Boards as people have them become pages of checked arrays.
 
-    source (file, folder, stream, argument)      sources
-      -> rows, by the kind of file               text, json_files, binary, values
-      -> tiles, a whole column at a time         tiles, by the rules of `notation`
-      -> pages, grouped by shape and goal        paging, puzzles
+source (file, folder, stream, argument)      sources
+  -> rows, by the kind of file               text, json_files, binary, values
+  -> tiles, a whole column at a time         tiles, by the rules of `notation`
+  -> pages, grouped by shape and goal        paging, puzzles
 """
 
 from tilesweep.services.reading.options import ReadOptions

@@ -127,9 +127,9 @@ def table_rows(
                 name += "_"
             others[name] = column
     for role, choices in _ROLES.items():
-        name = _find_role(role, choices, others)
-        if name is not None:
-            others[role] = _role_column(role, others.pop(name))
+        found = _find_role(role, choices, others)
+        if found is not None:
+            others[role] = _role_column(role, others.pop(found))
     if place.width and "shape" not in others:
         shape = f"{len(place.columns) // place.width}x{place.width}"
         others["shape"] = pa.repeat(shape, len(numbers))
@@ -164,7 +164,9 @@ def _numbered_columns(keys: list[str], sample: Sequence[Sequence[Any]]) -> Board
             if any(word in other for other, _ in families for word in _ROLES["goal"]):
                 raise InputError("the goal has a column for each cell: put it in one, named 'goal'")
             width = len({numbers[at][-1] for at in members}) if pattern.count("#") == 2 else 0
-            return BoardPlace(tuple(members), width=width if len(members) % (width or 1) == 0 else 0)
+            return BoardPlace(
+                tuple(members), width=width if len(members) % (width or 1) == 0 else 0
+            )
     return None
 
 

@@ -62,8 +62,8 @@ def board_as_text(value: Any) -> str:
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, list | tuple | range):
-        items = value[: MOST_CELLS + 1]
-        if items and (isinstance(items[0], list | tuple) or getattr(items[0], "ndim", 0)):
+        items: Any = value[: MOST_CELLS + 1]
+        if items and list_length(items[0]) is not None:
             return "/".join(map(_row_text, items))
         if all(isinstance(item, str) and len(item.split()) > 1 for item in items):
             return "/".join(items)
@@ -71,6 +71,11 @@ def board_as_text(value: Any) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return "" if value is None else str(value)
+
+
+def list_length(value: Any) -> int | None:
+    """The length of a list, a tuple or an array, and None for anything else."""
+    return len(value) if isinstance(value, list | tuple) or getattr(value, "ndim", False) else None
 
 
 def words_of(text: str) -> list[str]:

@@ -96,11 +96,15 @@ class Pager:
         for positions, shape, goal in self._settings(rows):
             boards = rows.boards
             if len(positions) < len(rows):
-                boards = boards[positions] if isinstance(boards, np.ndarray) else boards.take(positions)
+                boards = (
+                    boards[positions] if isinstance(boards, np.ndarray) else boards.take(positions)
+                )
             if rows.are_ranks:
                 parsed = self._parse_ranks(rows, boards, shape, goal)
             else:
-                parsed = parse_array(boards) if isinstance(boards, np.ndarray) else parse_texts(boards)
+                parsed = (
+                    parse_array(boards) if isinstance(boards, np.ndarray) else parse_texts(boards)
+                )
             faults.update({int(positions[at]): fault for at, fault in parsed.faults.items()})
             for places, tiles, columns in parsed.groups:
                 if len(places):

@@ -9,7 +9,6 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 
-
 @dataclass
 class Rows:
     boards: pa.Array | NDArray[Any]  # Texts, or numbers with a list or a grid in each row.

@@ -1,5 +1,6 @@
 """Where boards come from: files, folders, streams, arguments and Python values."""
 
+import io
 import os
 import re
 import sys
@@ -62,8 +63,13 @@ def read_pages(
 def pages_of(
     values: Any, options: ReadOptions = _DEFAULTS, on_note: OnNote | None = None
 ) -> Iterator[Page]:
-    """Like `read_pages`, for an array, a table or an iterable of boards, or for paths."""
-    if isinstance(values, str | Path | NamedStream):
+    """Like `read_pages`, for an array, a table or an iterable of boards.
+
+    A file is given as a `Path`. A string is the boards' text, and never names a file.
+    """
+    if isinstance(values, str):
+        values = NamedStream("boards", io.BytesIO(values.encode(errors="replace")))
+    if isinstance(values, Path | NamedStream):
         return read_pages([values], options, on_note)
     if isinstance(values, list | tuple) and values and isinstance(values[0], Path | NamedStream):
         return read_pages(values, options, on_note)
@@ -91,7 +97,9 @@ def _pages(inputs: list[_Input], options: ReadOptions, on_note: OnNote) -> Itera
         # A header is written once, so every file's columns are learnt before the first row.
         schemas = []
         for at, source in enumerate(inputs):
-            first = next(rows_of(source, lambda _: None) if source.can_reopen else streams[at], None)
+            first = next(
+                rows_of(source, lambda _: None) if source.can_reopen else streams[at], None
+            )
             if first is not None:
                 schemas.append(pa.table(first.labels).schema)
                 if not source.can_reopen:
@@ -109,15 +117,16 @@ def _add_source(rows: Rows, name: str) -> None:
 def _inputs(sources: list[Source], options: ReadOptions) -> Iterator[_Input]:
     words = [source for source in sources if isinstance(source, str)]
     # Unquoted tiles are one board, even if one is `-` or `.`, or the name of a file.
-    if len(words) == len(sources) >= FEWEST_CELLS and all(map(_is_fragment, words)):
-        if is_board(" ".join(words)) or not all(map(os.path.exists, words)):
-            yield _arguments([" ".join(words)])
-            return
+    are_tiles = len(words) == len(sources) >= FEWEST_CELLS and all(map(_is_fragment, words))
+    if are_tiles and (is_board(" ".join(words)) or not all(map(os.path.exists, words))):
+        yield _arguments([" ".join(words)])
+        return
     for are_boards, run in groupby(sources, _is_literal):
         if are_boards:
             boards = []
-            for are_fragments, texts in groupby(map(str, run), _is_fragment):
-                boards += [" ".join(texts)] if are_fragments else list(texts)
+            for are_fragments, group in groupby(map(str, run), _is_fragment):
+                texts = list(group)
+                boards += [" ".join(texts)] if are_fragments else texts
             yield _arguments(boards)
             continue
         for source in run:
@@ -145,7 +154,9 @@ def _is_literal(source: Source) -> bool:
 
 def _is_fragment(text: str) -> bool:
     words = words_of(text)
-    return len(words) < FEWEST_CELLS and all(w in TILE_OF_WORD for w in words) and not is_board(text)
+    return (
+        len(words) < FEWEST_CELLS and all(w in TILE_OF_WORD for w in words) and not is_board(text)
+    )
 
 
 def _arguments(boards: list[str]) -> _Input:

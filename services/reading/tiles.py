@@ -19,13 +19,13 @@ from tilesweep.services.columnar import text_bytes, text_offsets
 from tilesweep.services.reading.notation import (
     BLANKS,
     FEWEST_CELLS,
+    SPREADSHEET_DIGITS,
     TILE_OF_CHARACTER,
     Tiles,
     parse_board,
     parse_rank,
-    SPREADSHEET_DIGITS,
 )
-from tilesweep.shared.boards.ranks import rank_dtype, unrank
+from tilesweep.shared.boards.ranks import Ranks, rank_dtype, unrank
 from tilesweep.shared.boards.shape import MOST_CELLS, Boards
 from tilesweep.shared.errors import InputError
 
@@ -88,7 +88,7 @@ def parse_array(array: NDArray[Any]) -> Parsed:
 
 def parse_ranks(texts: pa.Array, cells: int) -> Parsed:
     parsed = Parsed()
-    ranks = np.zeros(len(texts), rank_dtype(cells))
+    ranks: Ranks = np.zeros(len(texts), rank_dtype(cells))
     short = pc.less_equal(pc.binary_length(texts), SPREADSHEET_DIGITS)
     plain = pc.and_(pc.ascii_is_decimal(texts), short)
     sound = plain.to_numpy(zero_copy_only=False)

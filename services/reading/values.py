@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from tilesweep.services.columnar import as_text, flat, value_text
 from tilesweep.services.reading.columns import (
+    BOARD_NAMES,
+    LIKELY_BOARD_NAMES,
     SAMPLE_ROWS,
     BoardPlace,
     check_width,
@@ -17,7 +19,7 @@ from tilesweep.services.reading.columns import (
     no_board_column,
     table_rows,
 )
-from tilesweep.services.reading.notation import TILE_OF_WORD, board_as_text, is_board
+from tilesweep.services.reading.notation import TILE_OF_WORD, board_as_text, is_board, list_length
 from tilesweep.services.reading.rows import Rows, column_key
 from tilesweep.shared.boards.shape import MOST_CELLS
 from tilesweep.shared.errors import InputError
@@ -139,7 +141,7 @@ def _mapping_items(mapping: Mapping[Any, Any]) -> Iterable[Any]:
         columns = {
             key: value
             for key, value in mapping.items()
-            if key in lists or (key not in settings and _length(value) == count)
+            if key in lists or (key not in settings and list_length(value) == count)
         }
         if any(len(value) != count for value in columns.values()):
             raise InputError(f"the lists {', '.join(map(repr, lists))} differ in length")
@@ -151,19 +153,15 @@ def _mapping_items(mapping: Mapping[Any, Any]) -> Iterable[Any]:
     inner = [value for value in mapping.values() if isinstance(value, Mapping)]
     if len(inner) == len(mapping) == 1 and any(map(_is_collection, inner[0].values())):
         return _mapping_items(inner[0])
-    if len(mapping) > 1 and not settings and all(map(is_board, mapping.values())):
-        if not any(column_key(str(key)) in ("board", "start") for key in mapping):
-            return ({"id": key, "board": board} for key, board in mapping.items())
+    named = any(column_key(str(key)) in BOARD_NAMES + LIKELY_BOARD_NAMES for key in mapping)
+    if len(mapping) > 1 and not (settings or named) and all(map(is_board, mapping.values())):
+        return ({"id": key, "board": board} for key, board in mapping.items())
     return [mapping]
-
-
-def _length(value: Any) -> int | None:
-    return len(value) if isinstance(value, list | tuple) or getattr(value, "ndim", 0) else None
 
 
 def _is_collection(value: Any) -> bool:
     """Whether this is a list of boards or records, and not one board or a list of labels."""
-    if not _length(value) or _is_one_board(value):
+    if not list_length(value) or _is_one_board(value):
         return False
     items = [_record(item) for item in value[:SAMPLE_ROWS]]
     return any(is_board(cell) for item in items for cell in item.values())
@@ -175,7 +173,7 @@ def _is_one_board(value: Sequence[Any]) -> bool:
         return False
     if all(isinstance(item, int | float | np.number) or _is_tile_word(item) for item in value):
         return not any(map(is_board, value))
-    widths = {_length(item) for item in value}
+    widths = {list_length(item) for item in value}
     if len(value) > 1 and is_board(value):
         return True
     return widths == {len(value)} and not any(map(is_board, value)) and len(value) < 9
@@ -187,18 +185,22 @@ def _is_tile_word(item: Any) -> bool:
 
 def _is_pair(value: Any) -> bool:
     """Whether this is a board with its moves or its label."""
-    if not (isinstance(value, list | tuple) and len(value) == 2 and _length(value[0])):
+    if not (isinstance(value, list | tuple) and len(value) == 2 and list_length(value[0])):
         return False
     board, other = value
     if isinstance(other, int) or (isinstance(other, str) and not other.strip("udlrUDLR")):
         return True
     # Moves are tiles' numbers, so a list of them never holds the blank.
     is_moves = isinstance(other, list) and all(type(move) is int and move for move in other)
-    return is_moves and (_length(board[0]) is not None or len(other) != len(board)) and is_board(board)
+    return (
+        is_moves
+        and (list_length(board[0]) is not None or len(other) != len(board))
+        and is_board(board)
+    )
 
 
 def _boards(values: list[Any]) -> pa.Array | NDArray[Any]:
-    if _length(values[0]):
+    if list_length(values[0]):
         try:
             array = np.array(values)
         except ValueError:  # Their sizes differ.
@@ -220,7 +222,7 @@ def _column(values: list[Any]) -> pa.Array:
         kind = column.type
         for _ in range(2):
             kind = kind.value_type if pa.types.is_list(kind) else kind
-        if pa.types.is_primitive(kind) and kind != pa.null() or column.type == pa.string():
+        if (pa.types.is_primitive(kind) and kind != pa.null()) or column.type == pa.string():
             return column
     except (pa.ArrowException, OverflowError, UnicodeError):
         pass

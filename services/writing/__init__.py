@@ -6,10 +6,19 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
+from tilesweep.services.writing.boards import board_bytes
 from tilesweep.services.writing.columns import WriteOptions, page_table
 from tilesweep.services.writing.destination import check_destination, open_output, write_bytes
-from tilesweep.services.writing.formats import MEDIA_TYPES, choose_format, table_bytes
+from tilesweep.services.writing.formats import (
+    MEDIA_TYPES,
+    choose_format,
+    format_of_ending,
+    table_bytes,
+)
+from tilesweep.services.writing.npz import npz_bytes
 from tilesweep.services.writing.spelling import board_texts, spell_moves
+from tilesweep.shared.boards.puzzle import Puzzle
+from tilesweep.shared.boards.shape import Boards
 from tilesweep.shared.vocabulary import Format
 from tilesweep.shared.work.pages import Page
 
@@ -24,6 +33,7 @@ __all__ = [
     "result_bytes",
     "spell_moves",
     "table_bytes",
+    "write_boards",
     "write_results",
     "write_tables",
 ]
@@ -36,8 +46,6 @@ def result_bytes(
 ) -> Iterator[bytes]:
     """The results in a format, piece by piece, in memory that does not grow with the job."""
     if format == Format.NPZ:
-        from tilesweep.services.writing.npz import npz_bytes
-
         return npz_bytes(_at_least_one(pages), options)
     only = ("status", "moves", "solutions") if format == Format.MOVES else None
     return table_bytes((page_table(page, options, only) for page in _at_least_one(pages)), format)
@@ -56,6 +64,19 @@ def write_results(
 def write_tables(tables: Iterable[pa.Table], destination: Path | BinaryIO, format: Format) -> None:
     """Like `write_results`, for rows with any columns."""
     write_bytes(table_bytes(tables, format), destination)
+
+
+def write_boards(
+    batches: Iterable[Boards],
+    puzzle: Puzzle,
+    destination: Path | BinaryIO,
+    format: Format | None = None,
+) -> None:
+    """Write boards alone: one a line, unless a format is given or the file's ending names one."""
+    if format is None and isinstance(destination, Path):
+        format = format_of_ending(destination)
+        format = None if format == Format.TABLE else format
+    write_bytes(board_bytes(batches, puzzle, format), destination)
 
 
 def _at_least_one(pages: Iterable[Page]) -> Iterator[Page]:

@@ -40,11 +40,15 @@ def choose_format(format: Format | None, path: Path | None, terminal: bool = Fal
         return Format(format)
     if path is None:
         return Format.TABLE if terminal else Format.CSV
-    ending = Path(path.name.lower().removesuffix(".gz")).suffix
-    if ending and ending not in _ENDINGS:
+    found = format_of_ending(path)
+    if found is None and path.suffix:
         known = ", ".join(_ENDINGS)
         raise InputError(f"{path}: no format has this ending. Use one of {known}, or give --format")
-    return _ENDINGS.get(ending, Format.CSV)
+    return found or Format.CSV
+
+
+def format_of_ending(path: Path) -> Format | None:
+    return _ENDINGS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
 
 
 def table_bytes(tables: Iterable[pa.Table], format: Format) -> Iterator[bytes]:
@@ -149,7 +153,9 @@ def _parquet(tables: Iterable[pa.Table]) -> Iterator[bytes]:
     tables = with_fixed_types(tables)
     first = next(tables, pa.table({}))
     # Ids, boards, ranks and moves seldom repeat, so a dictionary of them only costs time.
-    repeating = [name for name in first.column_names if name not in ("id", "board", "rank", "moves")]
+    repeating = [
+        name for name in first.column_names if name not in ("id", "board", "rank", "moves")
+    ]
     outflow = Outflow()
     with pq.ParquetWriter(outflow, first.schema, use_dictionary=repeating) as writer:
         for table in chain([first], tables):

@@ -15,6 +15,7 @@ from tilesweep.services.writing.cells import plain_cells
 from tilesweep.services.writing.columns import WriteOptions, page_table
 from tilesweep.services.writing.formats import Outflow, with_fixed_types
 from tilesweep.services.writing.spelling import best_move_flags
+from tilesweep.shared.boards.shape import Boards
 from tilesweep.shared.errors import InputError
 from tilesweep.shared.work.answers import NO_LENGTH
 from tilesweep.shared.work.pages import Page
@@ -24,10 +25,20 @@ _CHARACTERS_AT_ONCE = 2**22
 
 
 def npz_bytes(pages: Iterable[Page], options: WriteOptions) -> Iterator[bytes]:
+    return arrays_bytes(_array_table(page, options) for page in pages)
+
+
+def array_column(boards: Boards) -> pa.Array:
+    offsets = np.arange(len(boards) + 1, dtype=np.int32) * boards.shape[1]
+    return pa.ListArray.from_arrays(offsets, boards.ravel())
+
+
+def arrays_bytes(tables: Iterable[pa.Table]) -> Iterator[bytes]:
+    """An array for each column of one or more tables."""
     with tempfile.TemporaryFile() as spool:
         writer, count = None, 0
         widths: dict[str, int] = {}
-        for table in with_fixed_types(_array_table(page, options) for page in pages):
+        for table in with_fixed_types(tables):
             table = pa.table({n: _storable(n, flat(table[n])) for n in table.column_names})
             writer = writer or pa.ipc.new_stream(spool, table.schema)
             writer.write_table(table)
@@ -68,9 +79,8 @@ def _array_table(page: Page, options: WriteOptions) -> pa.Table:
     for answered in page.answered:
         boards[answered.rows - page.first_row] = answered.boards
         masks[answered.rows - page.first_row] = answered.answers.records["best_moves"]
-    offsets = np.arange(page.size + 1, dtype=np.int32) * boards.shape[1]
     columns = {
-        "boards": pa.ListArray.from_arrays(offsets, boards.ravel()),
+        "boards": array_column(boards),
         "lengths": table["length"],
         "message": pc.utf8_slice_codeunits(table["message"], 0, _LONGEST_MESSAGE),
     }
