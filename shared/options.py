@@ -3,15 +3,24 @@
 import math
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from tilesweep.shared.errors import InputError
-from tilesweep.shared.vocabulary import Algorithm, Heuristic
+from tilesweep.shared.vocabulary import INFORMED, UNPROVING, Algorithm, Heuristic
 
 MOST_CELLS_WITHOUT_TIME_LIMIT = 16
 DEFAULT_TIME_LIMIT = 60.0
 MOST_SOLUTIONS = 100_000
 MOST_MOVES = 32_000  # Lengths are stored in 16 bits.
+DEFAULT_WEIGHT = 2.0
+
+# Options that mean something to only a few algorithms. Another would silently ignore them.
+ALGORITHMS_TAKING = {
+    "heuristic": INFORMED,
+    "partition": INFORMED,
+    "weight": (Algorithm.WEIGHTED,),
+    "depth_limit": (Algorithm.DLS, Algorithm.IDDFS, Algorithm.IDASTAR),
+}
 
 
 class SolveOptions(BaseModel):
@@ -29,6 +38,33 @@ class SolveOptions(BaseModel):
     max_solutions: int = Field(1000, ge=1, le=MOST_SOLUTIONS)
     cache: bool = True
 
+    @model_validator(mode="before")
+    @classmethod
+    def _search_with_a_chosen_heuristic(cls, values: Any) -> Any:
+        """`auto` has its own heuristic, so choosing another asks for `idastar` with it."""
+        if isinstance(values, dict) and values.get("algorithm", Algorithm.AUTO) == Algorithm.AUTO:
+            if values.get("partition") is not None or values.get("heuristic") not in (None, "pdb"):
+                return {**values, "algorithm": Algorithm.IDASTAR}
+            return {**values, "heuristic": None}
+        return values
+
+    @model_validator(mode="after")
+    def _suit_the_algorithm(self) -> Self:
+        for name, algorithms in ALGORITHMS_TAKING.items():
+            if getattr(self, name) is not None and self.algorithm not in algorithms:
+                raise ValueError(
+                    f"--{name.replace('_', '-')} is for --algorithm {', '.join(algorithms)}; "
+                    f"{self.algorithm} does not use it"
+                )
+        if self.algorithm is Algorithm.DLS and self.depth_limit is None:
+            raise ValueError("--algorithm dls needs --depth-limit")
+        if self.partition is not None and self.heuristic not in (None, Heuristic.PDB):
+            raise ValueError(f"--partition is for --heuristic pdb, not {self.heuristic}")
+        if (self.best_moves or self.all_solutions) and self.algorithm in UNPROVING:
+            option = "--best-moves" if self.best_moves else "--all-solutions"
+            raise ValueError(f"{option} needs an optimal algorithm, and {self.algorithm} is not")
+        return self
+
     @classmethod
     def checked(cls, **options: Any) -> Self:
         """Build options from a user's values; a bad one is named as its command-line option."""
@@ -42,6 +78,12 @@ class SolveOptions(BaseModel):
     @property
     def uses_cache(self) -> bool:
         return self.cache and self.algorithm is Algorithm.AUTO
+
+    @property
+    def chosen_heuristic(self) -> Heuristic:
+        """For an informed strategy. The default is the strongest that needs no tables."""
+        default = Heuristic.LINEAR_CONFLICT if self.partition is None else Heuristic.PDB
+        return self.heuristic or default
 
     def seconds_for(self, cells: int) -> float:
         """The time limit of one board."""

@@ -37,6 +37,11 @@ class Algorithm(StrEnum):
     ANYTIME = "anytime"
 
 
+# Those that take a heuristic, and those that do not promise the shortest solution.
+INFORMED = (Algorithm.ASTAR, Algorithm.IDASTAR, Algorithm.GREEDY, Algorithm.WEIGHTED)
+UNPROVING = (Algorithm.DFS, Algorithm.DLS, Algorithm.GREEDY, Algorithm.WEIGHTED, Algorithm.ANYTIME)
+
+
 class Heuristic(StrEnum):
     PDB = "pdb"
     LINEAR_CONFLICT = "linear-conflict"

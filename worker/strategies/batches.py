@@ -11,6 +11,7 @@ from tilesweep.shared.options import MOST_MOVES
 from tilesweep.shared.vocabulary import Status
 from tilesweep.shared.work.answers import NO_LENGTH, Answers
 from tilesweep.worker.budget import INTERRUPTED, Budget, may_start
+from tilesweep.worker.engine import Engine
 from tilesweep.worker.native import clock, inline, kernel
 from tilesweep.worker.strategies.dispatch import method
 from tilesweep.worker.strategies.grid import MOVE_OF_TURN
@@ -62,6 +63,11 @@ class Measured(NamedTuple):
     efforts: NDArray[np.void]  # One `EFFORT` a board.
 
 
+class MeasuringEngine(Engine, Protocol):
+    def measure(self, boards: Boards, budget: Budget) -> Measured:
+        """Search, and tell what each board took."""
+
+
 class StrategyEngine:
     """Runs a `Search` over batches. `messages` word the endings that are the search's own."""
 
@@ -75,7 +81,6 @@ class StrategyEngine:
         return self.measure(boards, budget).answers
 
     def measure(self, boards: Boards, budget: Budget) -> Measured:
-        """Search, and tell what each board took."""
         return self._measure(self._search, boards, budget)
 
     def _measure(self, search: Search, boards: Boards, budget: Budget) -> Measured:

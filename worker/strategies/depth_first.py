@@ -16,6 +16,7 @@ from tilesweep.worker.strategies.batches import (
     FOUND,
     TOO_DEEP,
     Finding,
+    Measured,
     StrategyEngine,
     Turns,
     next_poll,
@@ -24,8 +25,8 @@ from tilesweep.worker.strategies.grid import (
     NO_TURN,
     TURN_OF_MOVE,
     Grid,
+    cell_of,
     copy_board,
-    find_blank,
     first_turn,
     is_goal,
     onward,
@@ -60,7 +61,7 @@ class DepthFirst(NamedTuple):
 
     def run(self, boards: Boards, at: int, budget: Budget, started: float, turns: Turns) -> Finding:
         copy_board(self.grid, boards[at], self.board)
-        estimate = place(self.estimator, self.board, self.memos)
+        estimate = place(self.estimator, self.board, self.memos, 0)
         proven = min(estimate, self.foresight)
         bound, last_bound, came_by = max(proven, self.first_bound), self.last_bound, NO_TURN
         if len(self.probes.lengths):
@@ -95,7 +96,7 @@ def _search_within(
 ) -> tuple[int, int, int, int, int]:
     """One iteration: its ending, the depth reached, the next bound, and the two counts."""
     grid, board, frames = search.grid, search.board, search.frames
-    depth, blank = 0, find_blank(board)
+    depth, blank = 0, cell_of(board, 0)
     choices = onward(grid, blank, came_by)
     next_bound, poll = _NO_BOUND, generated
     expanded += 1
@@ -159,6 +160,11 @@ class DepthFirstEngine(StrategyEngine):
         )
         too_deep = f"no solution within the depth limit of {depth_limit} (--depth-limit)"
         super().__init__(self._depth_first, deepens, {TOO_DEEP: too_deep})
+
+    def resume(self, boards: Boards, proven: int, longest: int, budget: Budget) -> Measured:
+        """Look for solutions of up to `longest` moves, given that none is below `proven`."""
+        search = self._depth_first._replace(first_bound=proven, last_bound=longest)
+        return self._measure(search, boards, budget)
 
     def probe(self, boards: Boards, probes: Probes, budget: Budget) -> Answers:
         in_turns = Probes(probes.lengths.astype(np.int16), TURN_OF_MOVE[probes.came_by])

@@ -41,14 +41,13 @@ def onward(grid: Grid, blank: int, came_by: int) -> int:
 
 @inline
 def first_turn(choices: int) -> int:
-    turn: int = trailing_zeros(choices)
-    return turn
+    return int(np.int64(trailing_zeros(choices)))
 
 
 @inline
-def find_blank(board: Board) -> int:
+def cell_of(board: Board, tile: int) -> int:
     cell = 0
-    while board[cell]:
+    while board[cell] != tile:
         cell += 1
     return np.uint8(cell)  # type: ignore[return-value]  # Unsigned, it indexes faster.
 
@@ -65,3 +64,16 @@ def is_goal(grid: Grid, board: Board) -> bool:
 def copy_board(grid: Grid, source: Board, target: Board) -> None:
     for cell in range(len(grid.goal)):
         target[cell] = source[cell]
+
+
+@inline
+def undoing(turn: int) -> int:
+    return 3 - turn
+
+
+@inline
+def reverse_path(turns: NDArray[np.uint8], length: int) -> None:
+    """Make a path lead from its end to its start."""
+    for step in range((length + 1) // 2):
+        mirror = length - 1 - step
+        turns[step], turns[mirror] = undoing(turns[mirror]), undoing(turns[step])

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilesweep.shared.boards.puzzle import Puzzle
-from tilesweep.worker.native import inline
+from tilesweep.shared.boards.shape import Boards
+from tilesweep.worker.native import inline, kernel
 from tilesweep.worker.strategies.dispatch import method
 
 Board: TypeAlias = NDArray[np.uint8]
@@ -28,16 +29,16 @@ class Estimator(Protocol):
     def memos(self, nodes: int) -> Memos:
         """Room for the memos of this many nodes."""
 
-    def place(self, board: Board, memos: Memos) -> int:
-        """The estimate of a board, whose memo becomes the first."""
+    def place(self, board: Board, memos: Memos, node: int) -> int:
+        """The estimate of a board. Writes the node's memo."""
 
     def change(self, board: Board, slide: Slide, memos: Memos, parent: int, child: int) -> int:
         """What a slide would add to the estimate of the parent's board. Writes the child's memo."""
 
 
 @method
-def place(estimator: Estimator, board: Board, memos: Memos) -> int:
-    return estimator.place(board, memos)
+def place(estimator: Estimator, board: Board, memos: Memos, node: int) -> int:
+    return estimator.place(board, memos, node)
 
 
 @method
@@ -45,6 +46,20 @@ def change(
     estimator: Estimator, board: Board, slide: Slide, memos: Memos, parent: int, child: int
 ) -> int:
     return estimator.change(board, slide, memos, parent, child)
+
+
+def estimates(estimator: Estimator, boards: Boards) -> NDArray[np.int16]:
+    found = np.empty(len(boards), np.int16)
+    _place_each(estimator, np.require(boards, np.uint8, ["C", "W"]), estimator.memos(1), found)
+    return found
+
+
+@kernel
+def _place_each(
+    estimator: Estimator, boards: Boards, memos: Memos, found: NDArray[np.int16]
+) -> None:
+    for at in range(len(boards)):
+        found[at] = place(estimator, boards[at], memos, 0)
 
 
 class TileCosts(NamedTuple):
@@ -55,7 +70,7 @@ class TileCosts(NamedTuple):
     def memos(self, nodes: int) -> Memos:
         return np.empty((nodes, 0), np.uint8)
 
-    def place(self, board: Board, memos: Memos) -> int:
+    def place(self, board: Board, memos: Memos, node: int) -> int:
         total = 0
         for cell in range(len(self.costs)):
             total += self.costs[board[cell], cell]
@@ -83,8 +98,8 @@ class LinearConflict(NamedTuple):
     def memos(self, nodes: int) -> Memos:
         return self.distances.memos(nodes)
 
-    def place(self, board: Board, memos: Memos) -> int:
-        total = place(self.distances, board, memos)
+    def place(self, board: Board, memos: Memos, node: int) -> int:
+        total = place(self.distances, board, memos, node)
         for line in range(len(self.line_sizes)):
             run_ends = np.uint64(0)
             for at in range(self.line_sizes[line]):
