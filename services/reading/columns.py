@@ -26,6 +26,7 @@ from tilesweep.shared.errors import InputError, TooLargeError
 
 MOST_COLUMNS = 2000
 SAMPLE_ROWS = 20
+UNNAMED = "column_"
 
 BOARD_NAMES = ("board", "tiles", "boards")
 # These hold the board only if their cells say so: `puzzle` may as well be a title.
@@ -44,7 +45,7 @@ class BoardPlace:
 
     columns: tuple[int, ...]
     are_ranks: bool = False
-    width: int = 0  # Of the board, where names such as r1c2 give it.
+    shape: str = ""  # Where names such as r1c2 give it.
 
 
 def find_board(names: Sequence[str], sample: Sequence[Sequence[Any]]) -> BoardPlace | None:
@@ -119,22 +120,29 @@ def table_rows(
     unit: str,
 ) -> Rows:
     """The rows of a table, whose other columns are carried along."""
+    others = named_columns(names, columns, without=place.columns)
+    if place.shape:
+        others.setdefault("shape", pa.repeat(place.shape, len(numbers)))
+    boards = _boards([columns[at] for at in place.columns], place.are_ranks)
+    return Rows(boards, numbers, unit, others, place.are_ranks)
+
+
+def named_columns(
+    names: Sequence[str], columns: Sequence[pa.Array], without: Sequence[int] = ()
+) -> dict[str, pa.Array]:
+    """Columns by distinct names, with `id`, `shape` and `goal` called exactly that."""
     others = {}
     for at, (name, column) in enumerate(zip(names, columns, strict=True)):
-        if at not in place.columns:
-            name = name.strip() or f"column_{at + 1}"
-            while name in others:
-                name += "_"
+        if at not in without:
+            name = name.strip() or f"{UNNAMED}{at + 1}"
+            if name in others:
+                name = f"{name}_{at + 1}"
             others[name] = column
     for role, choices in _ROLES.items():
         found = _find_role(role, choices, others)
         if found is not None:
             others[role] = _role_column(role, others.pop(found))
-    if place.width and "shape" not in others:
-        shape = f"{len(place.columns) // place.width}x{place.width}"
-        others["shape"] = pa.repeat(shape, len(numbers))
-    boards = _boards([columns[at] for at in place.columns], place.are_ranks)
-    return Rows(boards, numbers, unit, others, place.are_ranks)
+    return others
 
 
 def check_width(columns: int) -> None:
@@ -163,10 +171,9 @@ def _numbered_columns(keys: list[str], sample: Sequence[Sequence[Any]]) -> Board
         if FEWEST_CELLS <= len(members) <= MOST_CELLS and not is_goal and any(map(is_board, cells)):
             if any(word in other for other, _ in families for word in _ROLES["goal"]):
                 raise InputError("the goal has a column for each cell: put it in one, named 'goal'")
-            width = len({numbers[at][-1] for at in members}) if pattern.count("#") == 2 else 0
-            return BoardPlace(
-                tuple(members), width=width if len(members) % (width or 1) == 0 else 0
-            )
+            sides = [len(set(axis)) for axis in zip(*numbers.values(), strict=True)]
+            is_grid = len(sides) == 2 and min(sides) > 1 and math.prod(sides) == len(members)
+            return BoardPlace(tuple(members), shape=f"{sides[0]}x{sides[1]}" if is_grid else "")
     return None
 
 

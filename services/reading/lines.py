@@ -1,13 +1,29 @@
 """Text as blocks of whole lines, in bounded memory."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple, TextIO
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from tilesweep.services.columnar import text_bytes, text_offsets
 from tilesweep.shared.errors import TooLargeError
 
 BLOCK_CHARACTERS = 2**19
 LONGEST_LINE = 2**24
 _MOST_LINES_IN_A_CELL = 1000
+# A comment, or a line of nothing but spaces, separators, brackets and the strokes of a rule.
+_IGNORED = re.compile(
+    '^(?:[ \t]*(?:#|//)|[-+=|:,;"`\\[\\]\\s\x1a\u00a0\ufeff\u2500-\u257f]*$)', re.ASCII
+)
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
 
 
 class Block(NamedTuple):
@@ -15,7 +31,7 @@ class Block(NamedTuple):
     first_line: int
 
     def after(self, lines: int) -> "Block":
-        return Block(self.text.split("\n", lines)[-1], self.first_line + lines)
+        return Block(self.text.split("\n", lines)[-1] or "\n", self.first_line + lines)
 
 
 def blocks(head: str, stream: TextIO) -> Iterator[Block]:
@@ -37,3 +53,29 @@ def blocks(head: str, stream: TextIO) -> Iterator[Block]:
         yield Block(text if text.endswith("\n") else text + "\n", line)
         line += text.count("\n")
         text = stream.read(BLOCK_CHARACTERS)
+
+
+def significant(block: Block) -> Iterator[Line]:
+    """The lines that are not empty, comments or rules."""
+    for number, text in enumerate(block.text.split("\n"), block.first_line):
+        if not is_ignored(text):
+            yield Line(number, text)
+
+
+def is_ignored(text: str) -> bool:
+    return _IGNORED.match(text) is not None
+
+
+def line_array(block: Block) -> tuple[pa.Array, NDArray[np.int64]]:
+    """Like `significant`, as an array of the lines and one of their numbers."""
+    lines = pc.split_pattern(pa.array([block.text[:-1]]), "\n").flatten()
+    numbers = np.arange(len(lines)) + block.first_line
+    # Patterns are slow, and a line that starts with a digit needs none.
+    trimmed = pc.ascii_ltrim(lines, ' [("')
+    starts = np.frombuffer(text_bytes(trimmed) + b"\n", np.uint8)[text_offsets(trimmed)[:-1]]
+    doubtful = ((starts - ord("0") > 9) | (np.diff(text_offsets(trimmed)) == 0)).nonzero()[0]
+    ignored = pc.match_substring_regex(lines.take(doubtful), _IGNORED.pattern)
+    if not ignored.true_count:
+        return lines, numbers
+    kept = np.delete(np.arange(len(lines)), doubtful[ignored.to_numpy(zero_copy_only=False)])
+    return lines.take(kept), numbers[kept]

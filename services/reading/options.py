@@ -1,10 +1,15 @@
 """What a user may say about the input, to settle what the input does not."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TypeAlias
 
 from tilesweep.shared.errors import InputError
 from tilesweep.shared.vocabulary import Notation, Order
+
+# Takes a remark that the user should see, and that is no error.
+OnNote: TypeAlias = Callable[[str], None]
 
 
 @dataclass(frozen=True)

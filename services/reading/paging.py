@@ -1,9 +1,8 @@
 """Rows become pages: boards checked and grouped by puzzle, faults worded, labels kept."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from tilesweep.services.columnar import as_text, flat
 from tilesweep.services.reading.notation import board_as_text
-from tilesweep.services.reading.options import ReadOptions
+from tilesweep.services.reading.options import OnNote, ReadOptions
 from tilesweep.services.reading.puzzles import (
     UnknownShapeError,
     in_order,
@@ -29,8 +28,6 @@ from tilesweep.shared.boards.shape import Boards
 from tilesweep.shared.errors import InputError
 from tilesweep.shared.work.chunks import BoardChunk
 from tilesweep.shared.work.pages import MOST_PAGE_ROWS, Page
-
-OnNote: TypeAlias = Callable[[str], None]
 
 _FULL_ENOUGH = MOST_PAGE_ROWS // 8  # Smaller pages are joined, as when each file is one board.
 

@@ -93,7 +93,7 @@ def parse_shape(text: str) -> Shape:
 
 
 def parse_goal(text: str) -> str | Tiles:
-    name = text.strip().lower().replace("_", "-").replace(" ", "-") or DEFAULT_GOAL
+    name = _goal_key(text) or DEFAULT_GOAL
     if name in NAMED_GOALS:
         return name
     try:
@@ -103,6 +103,20 @@ def parse_goal(text: str) -> str | Tiles:
             raise InputError(f"the goal is no board: {error}") from None
         names = ", ".join(NAMED_GOALS)
         raise InputError(f"a goal is {names} or a board, not {quoted(text)}") from None
+
+
+def is_goal_name(text: str) -> bool:
+    return _goal_key(text) in NAMED_GOALS
+
+
+def stated_cells(options: ReadOptions) -> int:
+    """How many cells `--shape` says a board has, or 0."""
+    shape = shape_text(options.shape)
+    return parse_shape(shape).cells if shape else 0
+
+
+def _goal_key(text: str) -> str:
+    return text.strip().lower().replace("_", "-").replace(" ", "-")
 
 
 def _square(cells: int) -> Shape:

@@ -22,8 +22,8 @@ from tilesweep.services.reading.notation import (
     is_board,
     words_of,
 )
-from tilesweep.services.reading.options import ReadOptions
-from tilesweep.services.reading.paging import OnNote, Pager, common_schema, joined
+from tilesweep.services.reading.options import OnNote, ReadOptions
+from tilesweep.services.reading.paging import Pager, common_schema, joined
 from tilesweep.services.reading.rows import Rows
 from tilesweep.services.reading.values import value_rows
 from tilesweep.shared.errors import InputError

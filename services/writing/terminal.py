@@ -1,5 +1,6 @@
 """The `table` format: aligned columns for people, without those that say nothing."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
@@ -7,7 +8,9 @@ import pyarrow.compute as pc
 
 from tilesweep.services.columnar import flat, text_bytes
 from tilesweep.services.writing.cells import terminal_cells
+from tilesweep.shared.vocabulary import DEFAULT_GOAL
 
+_SQUARE = re.compile(r"([0-9]+)x\1")
 _WIDEST = 100  # A longer cell pushes its own row along, and not the whole column.
 _LONG_TEXTS = ("moves", "solutions", "message")  # These go last, so the rest stays in view.
 
@@ -16,10 +19,8 @@ def terminal_bytes(tables: Iterable[pa.Table]) -> Iterator[bytes]:
     """Rows are printed as they come; the header is repeated when a page needs other columns."""
     widths: dict[str, int] = {}
     header = b""
-    opening: dict[str, pa.Scalar] = {}
     for table in filter(len, tables):
-        opening = opening or {name: table[name][0] for name in table.column_names}
-        names = [n for n in table.column_names if n in widths or _tells(table, n, opening)]
+        names = [n for n in table.column_names if n in widths or _tells(table, n)]
         names.sort(key=lambda name: name in _LONG_TEXTS)
         titles = terminal_cells(pa.array(names)).to_pylist()
         columns = []
@@ -36,14 +37,15 @@ def terminal_bytes(tables: Iterable[pa.Table]) -> Iterator[bytes]:
         yield text_bytes(lines[1:] if header == previous else lines)
 
 
-def _tells(table: pa.Table, name: str, opening: dict[str, pa.Scalar]) -> bool:
+def _tells(table: pa.Table, name: str) -> bool:
     column = table[name]
     if column.null_count == len(column):
         return False
     if "board" not in table.column_names:
         return True
     if name in ("shape", "goal"):
-        return bool(pc.any(pc.not_equal(column, opening[name])).as_py())
+        values = filter(None, pc.unique(column).to_pylist())
+        return not all(value == DEFAULT_GOAL or _SQUARE.fullmatch(value) for value in values)
     if name == "lower_bound":
         proven = pc.equal(column, table["length"]).fill_null(False)
         return bool(pc.any(pc.and_not(column.is_valid(), proven)).as_py())

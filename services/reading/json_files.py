@@ -1,0 +1,129 @@
+"""JSON and JSON Lines. A top-level array is read an item at a time, however long it is."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, TextIO
+
+from tilesweep.services.reading.lines import BLOCK_CHARACTERS, LONGEST_LINE, blocks, significant
+from tilesweep.services.reading.rows import Rows
+from tilesweep.services.reading.values import item_rows, items_of
+from tilesweep.shared.errors import InputError, TooLargeError
+
+_DECODER = json.JSONDecoder(strict=False)
+_SPACE = re.compile(r"(?:\s+|(?://|#)[^\n]*\n)*+")
+# An object, or an array that holds objects, texts or arrays. A flat list of tiles is plain text.
+_OPENING = re.compile(r'\{\s*["}]|\[\s*(?:[{"\]]|\[\s*(?:[\["]|[0-9.]+\s*,))')
+_LINES_ENDINGS = (".jsonl", ".ndjson")
+_LONGEST_TOKEN = 32
+
+
+def is_json(head: str, name: str) -> bool:
+    start = _skip_space(head, 0)
+    if not _OPENING.match(head, start):
+        return False
+    if head[start] == "{" or name.lower().removesuffix(".gz").endswith((".json", *_LINES_ENDINGS)):
+        return True
+    try:
+        _DECODER.raw_decode(head, start)
+    except json.JSONDecodeError as error:
+        # Python's own spelling of a grid, `[[1, 2], [3, x]]`, is plain text too.
+        return len(head) == BLOCK_CHARACTERS and _is_cut_short(error)
+    except ValueError:
+        return False
+    return True
+
+
+def json_rows(head: str, stream: TextIO, name: str) -> Iterator[Rows]:
+    first, _, rest = head[_skip_space(head, 0) :].partition("\n")
+    is_line = not isinstance(_decoded(first), InputError)
+    if name.lower().removesuffix(".gz").endswith(_LINES_ENDINGS):
+        is_line = is_line or not isinstance(_decoded(rest.partition("\n")[0]), InputError)
+    if is_line and (rest.strip() or first.startswith("{")):
+        return item_rows(_line_items(head, stream), "line")
+    return item_rows(enumerate(_Document(head, stream).items(), 1), "item")
+
+
+def _line_items(head: str, stream: TextIO) -> Iterator[tuple[int, Any]]:
+    for block in blocks(head, stream):
+        for number, text in significant(block):
+            for item in items_of(_decoded(text)):
+                yield number, item
+
+
+def _decoded(line: str) -> Any:
+    try:
+        return _DECODER.decode(line.rstrip(", "))
+    except ValueError as error:
+        return InputError(f"this is not JSON: {getattr(error, 'msg', 'a number is too long')}")
+
+
+class _Document:
+    """JSON values one after another, of which only the current item is in memory."""
+
+    def __init__(self, head: str, stream: TextIO) -> None:
+        self._text, self._stream, self._at, self._line = head, stream, 0, 1
+        self._read_more()
+
+    def items(self) -> Iterator[Any]:
+        while self._next_mark():
+            if self._next_mark() == "[" and len(self._text) - self._at > BLOCK_CHARACTERS:
+                yield from self._array_items()
+            else:
+                yield from items_of(self._value())
+
+    def _array_items(self) -> Iterator[Any]:
+        self._at += 1
+        while self._next_mark() != "]":
+            yield self._value()
+            if self._next_mark() == ",":
+                self._at += 1
+            elif self._next_mark() != "]":
+                raise self._fault(self._at, "this is not JSON: Expecting ',' or ']'")
+        self._at += 1
+
+    def _value(self) -> Any:
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._at)
+            except json.JSONDecodeError as error:
+                if not (_is_cut_short(error) and self._read_more()):
+                    raise self._fault(error.pos, f"this is not JSON: {error.msg}") from None
+            except ValueError:
+                raise self._fault(self._at, "a number is too long") from None
+            else:
+                if end < len(self._text) or not self._read_more():
+                    self._at = end
+                    return value
+
+    def _next_mark(self) -> str:
+        while True:
+            self._at = _skip_space(self._text, self._at)
+            if self._at < len(self._text) or not self._read_more():
+                return self._text[self._at : self._at + 1]
+
+    def _read_more(self) -> bool:
+        unread = len(self._text) - self._at
+        if unread >= LONGEST_LINE:
+            raise TooLargeError(
+                f"a JSON value has at most {LONGEST_LINE:,} characters, unless it is the "
+                "outermost array: write the boards as such an array, or as JSON Lines"
+            )
+        more = self._stream.read(max(unread, BLOCK_CHARACTERS))
+        if more:
+            self._line += self._text.count("\n", 0, self._at)
+            self._text, self._at = self._text[self._at :] + more, 0
+        return bool(more)
+
+    def _fault(self, at: int, cause: str) -> InputError:
+        line = self._line + self._text.count("\n", 0, at)
+        return InputError(f"line {line}: {cause}")
+
+
+def _skip_space(text: str, at: int) -> int:
+    match = _SPACE.match(text, at)
+    return match.end() if match else at
+
+
+def _is_cut_short(error: json.JSONDecodeError) -> bool:
+    return error.pos > len(error.doc) - _LONGEST_TOKEN or error.msg.startswith("Unterminated")
