@@ -21,6 +21,7 @@ class Settings(BaseSettings):
     redis_url: SecretStr | None = None
     cache_url: SecretStr | None = None
     api_token: SecretStr | None = None
+    lease_seconds: float = Field(10, ge=1, le=3600)  # How long a silent process counts as alive.
 
 
 def load_settings() -> Settings:

@@ -17,7 +17,18 @@ COMMANDS: dict[str, str] = {
     # Solving
     # Studying
     # The service's jobs
+    "submit": "jobs:submit",
+    "status": "jobs:status",
+    "results": "jobs:results",
+    "jobs": "jobs:jobs",
+    "workers": "jobs:workers",
+    "cancel": "jobs:cancel",
+    "retry": "jobs:retry",
+    "delete": "jobs:delete",
     # The service's parts
+    "up": "serve:up",
+    "worker": "serve:worker",
+    "collector": "serve:collector",
     # Upkeep
 }
 

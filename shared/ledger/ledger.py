@@ -1,0 +1,81 @@
+"""Calling the ledger's Lua functions, and checking that a Redis is fit to hold it."""
+
+import logging
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import msgpack
+
+from tilesweep.shared.errors import FormatVersionError, ServiceError
+from tilesweep.shared.network.connection import KEY_PREFIX, Access, Connection
+from tilesweep.shared.work.chunks import Chunk
+from tilesweep.shared.work.encoding import encode
+
+FORMAT_VERSION = 1
+
+CELERY_PREFIX = KEY_PREFIX + "celery:"
+CELERY_QUEUE = "work"
+MESSAGES_KEY = CELERY_PREFIX + CELERY_QUEUE
+
+log = logging.getLogger(__name__)
+
+
+class Ledger:
+    def __init__(self, connection: Connection, lease_seconds: float) -> None:
+        self.connection = connection
+        self.lease_seconds = lease_seconds
+
+    def call(self, function: str, access: Access, /, **request: Any) -> Any:
+        """Run `file.function` of `lua/`. Text comes back as bytes, and nil as False."""
+        # Redis's msgpack predates the binary type.
+        packed = msgpack.packb(request, use_bin_type=False)
+        reply = self.connection.run(_script(function, access), packed)
+        if isinstance(reply, int):
+            raise FormatVersionError(f"Redis at {self.connection.address}", reply, FORMAT_VERSION)
+        return msgpack.unpackb(reply, raw=True, object_pairs_hook=_with_text_keys)
+
+    def await_bell(self, role: str, seconds: float) -> bool:
+        """Block until there may be something for this role to do."""
+        with self.connection.commands() as client:
+            # A timeout that rounds to zero would mean for ever.
+            return bool(client.blpop(f"{KEY_PREFIX}bell:{role}", max(seconds, 0.01)))
+
+    def check(self) -> None:
+        """Refuse a Redis that cannot be trusted with jobs."""
+        self.connection.check_version()
+        policy = self.connection.info("memory").get("maxmemory_policy", "")
+        if policy.startswith("allkeys"):
+            raise ServiceError(
+                f"Redis at {self.connection.address} has the eviction policy {policy}, which "
+                "can delete jobs. Run `redis-cli CONFIG SET maxmemory-policy noeviction`, "
+                "and put the same in its configuration."
+            )
+        self.call("watching.probe", Access.READS)
+
+    def warn_if_forgetful(self) -> None:
+        if not self.connection.info("persistence").get("aof_enabled"):
+            log.warning(
+                "Redis at %s has no append-only file, so a crash can lose jobs. "
+                "Set `appendonly yes`.",
+                self.connection.address,
+            )
+
+
+def queue_entries(chunks: Iterable[Chunk]) -> list[dict[str, Any]]:
+    """Chunks as Lua's `enqueue` takes them."""
+    return [{"row": chunk.first_row, "encoded": encode(chunk)} for chunk in chunks]
+
+
+@cache
+def _script(function: str, access: Access) -> str:
+    file, name = function.split(".")
+    lua = files(__package__) / "lua"
+    sources = [(lua / f"{part}.lua").read_text() for part in ("common", file)]
+    call = f"return cmsgpack.pack({name}(cmsgpack.unpack(ARGV[1])) or false)"
+    return access.script(KEY_PREFIX, FORMAT_VERSION, "\n".join([*sources, call]))
+
+
+def _with_text_keys(pairs: list[tuple[bytes, Any]]) -> dict[str, Any]:
+    return {name.decode(): value for name, value in pairs}
