@@ -1,5 +1,6 @@
 """Settings from `TILESWEEP_*` environment variables."""
 
+import os
 from pathlib import Path
 
 import platformdirs
@@ -30,3 +31,8 @@ def load_settings() -> Settings:
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(f"{_PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg']}") from None
+
+
+def available_cores() -> int:
+    """The cores that this process may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,71 @@
+"""One board at a time, at the least cost for each call."""
+
+import os
+import threading
+
+import numpy as np
+
+from tilesweep.services.embedded.carrier import Carrier
+from tilesweep.services.watching import UNWATCHED
+from tilesweep.shared.boards.puzzle import Puzzle
+from tilesweep.shared.boards.shape import Boards
+from tilesweep.shared.cache.sqlite import SqliteCache
+from tilesweep.shared.options import MOST_CELLS_WITHOUT_TIME_LIMIT, SolveOptions
+from tilesweep.shared.settings import load_settings
+from tilesweep.shared.vocabulary import Algorithm
+from tilesweep.shared.work.answers import Answered
+from tilesweep.shared.work.chunks import BoardChunk, Outcome
+from tilesweep.shared.work.pages import Page
+from tilesweep.worker.budget import stop_flag
+from tilesweep.worker.solver import ChunkSolver
+
+_FIRST_ROW = np.zeros(1, np.int64)
+_NEVER_STOP = stop_flag()
+
+
+class _Kept(threading.local):
+    """The calling thread's solver for single boards, which is too dear to make for each."""
+
+    solver: ChunkSolver | None = None
+    cache: SqliteCache | None = None
+    home_setting: str | None = None
+
+    def drop(self) -> None:
+        if self.cache is not None:
+            self.cache.close()
+        self.solver = self.cache = None
+
+    def current(self, options: SolveOptions) -> ChunkSolver:
+        if self.solver is None or (options.cache and self.home_setting != _home_setting()):
+            self.drop()
+            self.home_setting, self.cache = _home_setting(), SqliteCache(load_settings().home)
+            self.solver = ChunkSolver(self.cache)
+        return self.solver
+
+
+def _home_setting() -> str | None:
+    return os.environ.get("TILESWEEP_HOME")
+
+
+_kept = _Kept()
+os.register_at_fork(before=_kept.drop)  # An SQLite connection must not cross a fork.
+
+
+def solve_board(
+    puzzle: Puzzle, boards: Boards, options: SolveOptions, workers: int | None = None
+) -> Answered:
+    """One board. Its first slice runs in the calling thread, which is all that most need."""
+    chunk = BoardChunk(puzzle, _FIRST_ROW, boards)
+    # Other searches cannot be sliced, and would hold Ctrl-C off until they end.
+    sliced = options.algorithm is Algorithm.AUTO and not options.all_solutions
+    if sliced and boards.size <= MOST_CELLS_WITHOUT_TIME_LIMIT:
+        outcome = _kept.current(options).solve(chunk, options, _NEVER_STOP)
+        if outcome.answered:
+            return outcome.answered
+    else:
+        outcome = Outcome(rest=[chunk])
+    carrier = Carrier(options, workers, UNWATCHED)
+    carrier.schedule.admit(Page(0, 1), waiting_rows=1)
+    carrier.schedule.commit(outcome)
+    [page] = carrier.run(iter(()))
+    return page.answered[0]

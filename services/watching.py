@@ -1,0 +1,19 @@
+"""How a run reports its progress."""
+
+
+class Watcher:
+    """Hears of a run's progress, from any thread. This one ignores it."""
+
+    def progress(self, done: int, total: int | None, note: str = "") -> None:
+        """`total` is `None` until the end of the input is known."""
+
+    def building(self, what: str, fraction: float) -> None:
+        """A table is being built."""
+
+
+UNWATCHED = Watcher()
+
+
+def describe_search(row: int, bound: int, share_done: float) -> str:
+    """A note on a split search. Its row is counted from 1."""
+    return f"row {row}: bound {bound}, {share_done:.0%} searched"
