@@ -125,6 +125,18 @@ class Result:
         fields = ", ".join(f"{name}={value!r}" for name, value in values if value is not None)
         return f"Result({fields})"
 
+    def __str__(self) -> str:
+        if self.length is not None:
+            moves = f"{self.length} move{'' if self.length == 1 else 's'}"
+            proof = "the shortest" if self.status == Status.SOLVED.word else "not proven shortest"
+            return f"{moves}, {proof}: {self.moves}".removesuffix(": ")
+        return ": ".join(filter(None, [self.status, self.message]))
+
+    def _repr_html_(self) -> str:
+        from tilesweep.services.drawing import solution_html
+
+        return solution_html(str(self), self.tiles, self.moves or "")
+
     def _field(self, name: str, if_invalid: int) -> Any:
         if self._answered is None:
             return if_invalid

@@ -3,7 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, overload
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,18 +13,26 @@ from tilesweep.services.result import Result
 from tilesweep.shared.boards.moves import LETTERS, MOVES_PER_BYTE, letters
 from tilesweep.shared.boards.shape import Boards
 from tilesweep.shared.errors import InputError
-from tilesweep.shared.vocabulary import Status
+from tilesweep.shared.vocabulary import Format, Notation, Status
 from tilesweep.shared.work.answers import Answered, Answers
 from tilesweep.shared.work.pages import Page
 from tilesweep.shared.work.statistics import Statistics
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from tilesweep.services.writing import WriteOptions
+
 _STATUS_WORDS = np.array([status.word for status in Status])
+_ROWS_SHOWN = 10
 
 
-def statistics_of(page: Page) -> Statistics:
-    statistics = Statistics.of_invalid(len(page.invalid))
-    for answered in page.answered:
-        statistics.add(Statistics.of(answered))
+def statistics_of(pages: Iterable[Page]) -> Statistics:
+    statistics = Statistics()
+    for page in pages:
+        statistics.add(Statistics.of_invalid(len(page.invalid)))
+        for answered in page.answered:
+            statistics.add(Statistics.of(answered))
     return statistics
 
 
@@ -107,14 +116,45 @@ class Results(Sequence[Result]):
     @cached_property
     def statistics(self) -> Statistics:
         """Counts by status, the histogram of optimal lengths, and the hardest boards."""
-        statistics = Statistics()
-        for page in self.pages:
-            statistics.add(statistics_of(page))
-        return statistics
+        return statistics_of(self.pages)
+
+    def to_arrow(self, moves: str = Notation.BLANK) -> "pa.Table":
+        """All columns, the input's own among them. `.to_pandas()` makes it a data frame."""
+        import pyarrow as pa
+
+        from tilesweep.services.writing import page_table
+
+        tables = [page_table(page, self._columns(moves)) for page in self.pages or [Page(0, 0)]]
+        return pa.concat_tables(tables, promote_options="permissive")
+
+    def write(self, path: str | Path, format: str | None = None, moves: str = Notation.BLANK) -> None:
+        """Save the rows, in the format that the file's ending names unless one is given."""
+        from tilesweep.services.writing import choose_format, write_results
+
+        chosen = choose_format(None if format is None else Format(format), Path(path))
+        write_results(self.pages, Path(path), chosen, self._columns(moves))
+
+    def _columns(self, moves: str) -> "WriteOptions":
+        from tilesweep.services.writing import WriteOptions
+
+        best_moves = bool(self._column("best_moves").any())
+        return WriteOptions(Notation(moves), best_moves, bool(self._answers.solutions))
 
     def __repr__(self) -> str:
+        return f"<Results: {self._counts()}>"
+
+    def _repr_html_(self) -> str:
+        from tilesweep.services.drawing import results_html
+
+        shown = ["id", "board", "status", "length", "moves"]
+        shown += ["best_moves"] if self._column("best_moves").any() else []
+        shown += ["message"] if any(row.message for row in self[:_ROWS_SHOWN]) else []
+        rows = [{name: getattr(row, name) for name in shown} for row in self[:_ROWS_SHOWN]]
+        return results_html(self._counts(), rows, len(self) - len(rows), self.statistics.histogram)
+
+    def _counts(self) -> str:
         counts = self.statistics.counts.items()
-        return f"<Results: {', '.join(f'{n:,} {word}' for word, n in counts) or 'no rows'}>"
+        return ", ".join(f"{boards:,} {status}" for status, boards in counts) or "no rows"
 
     def _column(self, name: str) -> NDArray[Any]:
         return self._answers.records[name].copy()

@@ -4,7 +4,7 @@
 class Watcher:
     """Hears of a run's progress, from any thread. This one ignores it."""
 
-    def progress(self, done: int, total: int | None, note: str = "") -> None:
+    def progress(self, done: int, total: int | None, remark: str = "") -> None:
         """`total` is `None` until the end of the input is known."""
 
     def building(self, what: str, fraction: float) -> None:
@@ -15,5 +15,5 @@ UNWATCHED = Watcher()
 
 
 def describe_search(row: int, bound: int, share_done: float) -> str:
-    """A note on a split search. Its row is counted from 1."""
+    """A remark on a split search. Its row is counted from 1."""
     return f"row {row}: bound {bound}, {share_done:.0%} searched"

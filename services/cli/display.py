@@ -3,8 +3,9 @@
 import sys
 import threading
 import time
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from tilesweep.services.watching import Watcher
 
@@ -15,9 +16,15 @@ _SECONDS_BEFORE_BARS = 0.3  # A quick run shows none, and never imports Rich.
 _SECONDS_BETWEEN_LINES = 10.0
 _SOLVING = "Solving"
 
+Item = TypeVar("Item")
+
 
 def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def note(message: str) -> None:
+    say(f"Note: {message}")
 
 
 def duration(seconds: float) -> str:
@@ -26,8 +33,8 @@ def duration(seconds: float) -> str:
 
 class Display(Watcher):
     def __init__(self, quiet: bool = False) -> None:
-        self.quiet = quiet
-        self.expected_total: int | None = None  # Shown until the run knows its own.
+        self._quiet = quiet
+        self.total: int | None = None  # May be set ahead of the run's own count.
         self.has_bars = not quiet and sys.stderr.isatty()
         self._started = self._last_line = time.monotonic()
         self._first_count: tuple[float, int] | None = None
@@ -40,26 +47,25 @@ class Display(Watcher):
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.quiet = True
         self.clear()
 
     @property
     def seconds(self) -> float:
         return time.monotonic() - self._started
 
-    def progress(self, done: int, total: int | None, note: str = "") -> None:
-        total = self.expected_total if total is None else total
+    def progress(self, done: int, total: int | None, remark: str = "") -> None:
+        total = self.total = total or self.total
         details = [f"{done:,} of {total:,} boards" if total else f"{done:,} boards"]
         if rate := self._rate(done):
             details.append(f"{rate:,.0f} a second" if rate >= 10 else f"{rate:.2g} a second")
             if total:
                 details.append(f"{timedelta(seconds=round((total - done) / rate))} left")
-        details += filter(None, [note])
+        details += filter(None, [remark])
         self._show(_SOLVING, done / total if total else None, ", ".join(details))
 
     def building(self, what: str, fraction: float) -> None:
         title = f"Building {what}"
-        if not (self.quiet or self.has_bars or title in self._announced):
+        if not (self._quiet or self.has_bars or title in self._announced):
             self._announced.add(title)
             say(f"{title}; this is done only once")
         self._show(title, fraction, f"{fraction:.0%}")
@@ -71,6 +77,12 @@ class Display(Watcher):
                 self._bars.stop()
             self._bars, self._tasks = None, {}
 
+    def cleared_for(self, items: Iterable[Item]) -> Iterator[Item]:
+        """Items that are printed to the same terminal, each with the bars out of its way."""
+        for item in items:
+            self.clear()
+            yield item
+
     def _rate(self, done: int) -> float:
         """Counted from the first rows done, so that loading and building do not weigh on it."""
         if self._first_count is None or not self._first_count[1]:
@@ -81,7 +93,7 @@ class Display(Watcher):
 
     def _show(self, title: str, fraction: float | None, details: str) -> None:
         with self._lock:
-            if self.quiet or self.seconds < _SECONDS_BEFORE_BARS:
+            if self._quiet or self.seconds < _SECONDS_BEFORE_BARS:
                 return
             if self.has_bars:
                 self._draw(title, fraction, details)

@@ -1,5 +1,6 @@
 """The entry point: finds the command, runs it, and turns errors into messages."""
 
+import signal
 import sys
 from importlib import import_module
 from typing import Annotated, Any
@@ -15,6 +16,11 @@ COULD_NOT_RUN = 2
 # Each command's module in this folder, and its function or its `typer.Typer` of subcommands.
 COMMANDS: dict[str, str] = {
     # Solving
+    "solve": "solve:solve",
+    "sweep": "solve:sweep",
+    "lookup": "lookup:lookup",
+    "show": "show:show",
+    "generate": "generate:generate",
     # Studying
     # The service's jobs
     "submit": "jobs:submit",
@@ -30,6 +36,8 @@ COMMANDS: dict[str, str] = {
     "worker": "serve:worker",
     "collector": "serve:collector",
     # Upkeep
+    "tables": "tables:app",
+    "cache": "cache:app",
 }
 
 _PLAIN: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None}
@@ -85,6 +93,8 @@ def _tilesweep(
 
 
 def main() -> None:
+    # Ending by an exception saves what is solved and removes a half-written output file.
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     try:
         app(prog_name="tilesweep")
     except (TilesweepError, OSError) as error:

@@ -1,5 +1,7 @@
 """Options that several commands share, singly and as groups that a command takes whole."""
 
+import sys
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +13,7 @@ from tilesweep.shared.vocabulary import Algorithm, Format, Heuristic, Notation, 
 if TYPE_CHECKING:
     from tilesweep.services.reading import ReadOptions
     from tilesweep.shared.options import SolveOptions
+    from tilesweep.shared.work.pages import Page
 
 Inputs = Annotated[
     list[str] | None,
@@ -23,6 +26,7 @@ ShapeOption = Annotated[
     str | None,
     Option("--shape", metavar="ROWSxCOLUMNS", help="Needed unless the board is square."),
 ]
+RequiredShape = Annotated[str, Option("--shape", metavar="ROWSxCOLUMNS", help="Such as 4x4.")]
 GoalOption = Annotated[
     str | None,
     Option("--goal", metavar="GOAL", help="blank-last (default), blank-first, snail, or a board."),
@@ -79,6 +83,9 @@ SummaryOption = Annotated[
 ]
 QuietOption = Annotated[bool, Option("--quiet", "-q", help="Show no progress and no summary.")]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
+RandomOption = Annotated[
+    int | None, Option("--random", metavar="N", help="N boards, uniform over the solvable ones.")
+]
 SeedOption = Annotated[
     int, Option("--seed", metavar="K", help="The same seed gives the same boards.")
 ]
@@ -90,11 +97,23 @@ class Reading:
     goal: GoalOption = None
     order: OrderOption = None
     moves: MovesOption = None
+    header: Annotated[
+        bool | None,
+        Option("--header/--no-header", help="Whether a first row of 0,1,2,... names the columns."),
+    ] = None
 
     def options(self) -> "ReadOptions":
         from tilesweep.services.reading import ReadOptions
 
         return ReadOptions(**asdict(self))
+
+    def pages(self, inputs: list[str] | None) -> Iterator["Page"]:
+        from tilesweep.services.cli.display import note
+        from tilesweep.services.reading import read_pages
+
+        if not inputs and sys.stdin.isatty():
+            note("Reading boards from the keyboard, one a line. End with Ctrl-D.")
+        return read_pages(inputs or [], self.options(), note)
 
 
 @dataclass(frozen=True)

@@ -32,10 +32,6 @@ def solve_pages(
     return Carrier(options, workers, watcher).run(iter(pages))
 
 
-class _AbandonedError(Exception):
-    """Ends the building of a table for a run that is over."""
-
-
 class Carrier:
     def __init__(self, options: SolveOptions, workers: int | None, watcher: Watcher) -> None:
         if workers is not None and not 1 <= index(workers) <= MOST_WORKERS:
@@ -57,8 +53,8 @@ class Carrier:
         try:
             while total is None or schedule.rows_held:
                 wants_rows = total is None and schedule.rows_held < most_rows
-                finished, note = self._finished_page(wait=not wants_rows)
-                self._watcher.progress(schedule.rows_done, total, note)
+                finished, remark = self._finished_page(wait=not wants_rows)
+                self._watcher.progress(schedule.rows_done, total, remark)
                 if finished is not None:
                     yield finished
                 elif wants_rows and not self._admit(next(pages, None)):
@@ -75,7 +71,7 @@ class Carrier:
         return True
 
     def _finished_page(self, wait: bool) -> tuple[Page | None, str]:
-        """The next page if it is finished, and a note on the earliest split search."""
+        """The next page if it is finished, and a remark on the earliest split search."""
         with self._lock:
             self._wake_threads()
             page = self.schedule.release()
@@ -100,7 +96,7 @@ class Carrier:
     def _serve(self) -> None:
         try:
             with closing(SqliteCache(self._home)) as cache:
-                solver = ChunkSolver(cache, self._building)
+                solver = ChunkSolver(cache, self._watcher.building)
                 while turn := self._claim():
                     self._commit(turn, solver.solve(turn.chunk, self.schedule.options, turn.stop))
         except BaseException as fault:
@@ -122,11 +118,6 @@ class Carrier:
             self.schedule.running.remove(turn)
             self.schedule.commit(outcome)
             self._has_news.notify()
-
-    def _building(self, what: str, fraction: float) -> None:
-        if self._over:
-            raise _AbandonedError
-        self._watcher.building(what, fraction)
 
     def _stop(self) -> None:
         """Interrupt the searches, and wait until each thread has cached what it solved."""

@@ -18,14 +18,14 @@ from tilesweep.shared.boards.sweeps import random_words
 from tilesweep.shared.errors import InputError, TooLargeError
 from tilesweep.shared.options import SolveOptions
 from tilesweep.shared.work.chunks import BoardChunk
-from tilesweep.shared.work.pages import MOST_PAGE_ROWS, Page
+from tilesweep.shared.work.pages import MOST_PAGE_ROWS, page_of
 
 MOST_BOARDS = 10_000_000  # All are kept in memory, to tell them apart.
 
 # Up to 10 cells, the longest there is. Up to 16, the longest that one board in 10,000 has.
 _LONGEST = {
     **{(2, 2): 6, (2, 3): 21, (2, 4): 36, (3, 3): 31, (2, 5): 55},
-    **{(2, 6): LEN26, (3, 4): LEN34, (2, 7): LEN27, (3, 5): LEN35, (2, 8): LEN28, (4, 4): LEN44},
+    **{(2, 6): 71, (3, 4): 49, (2, 7): 94, (3, 5): 71, (2, 8): 119, (4, 4): 69},
 }
 _LONGEST_ABOVE_16_CELLS = 50
 _MOST_LISTED_TILES = 2**21
@@ -106,8 +106,15 @@ def _optimal_lengths(
     from tilesweep.services.embedded import solve_pages
     from tilesweep.services.results import Results
 
-    builds_only = Watcher()
-    builds_only.building = watcher.building  # type: ignore[method-assign]
-    page = Page(0, len(boards), [BoardChunk(puzzle, np.arange(len(boards)), boards)])
     options = SolveOptions(cache=False, time_limit=0)
-    return Results(solve_pages([page], options, workers, builds_only)).lengths
+    return Results(solve_pages([page_of(puzzle, boards)], options, workers, _BuildsOnly(watcher))).lengths
+
+
+class _BuildsOnly(Watcher):
+    """Progress is counted in boards kept, and not in walks solved."""
+
+    def __init__(self, watcher: Watcher) -> None:
+        self._watcher = watcher
+
+    def building(self, what: str, fraction: float) -> None:
+        self._watcher.building(what, fraction)

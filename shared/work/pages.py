@@ -4,6 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from tilesweep.shared.boards.puzzle import Puzzle
+from tilesweep.shared.boards.shape import Boards
 from tilesweep.shared.boards.sweeps import Sweep
 from tilesweep.shared.work.answers import Answered
 from tilesweep.shared.work.chunks import BoardChunk, SweepChunk, chunk_size
@@ -36,3 +40,7 @@ def sweep_pages(sweep: Sweep, first_row: int = 0) -> Iterator[Page]:
     for start in range(first_row, size, MOST_PAGE_ROWS):
         end = min(start + MOST_PAGE_ROWS, size)
         yield Page(start, end - start, [SweepChunk(sweep, start, end)])
+
+
+def page_of(puzzle: Puzzle, boards: Boards) -> Page:
+    return Page(0, len(boards), [BoardChunk(puzzle, np.arange(len(boards)), boards)])
