@@ -9,9 +9,10 @@ from contextlib import closing
 from functools import cache, lru_cache
 from typing import Any, Literal, overload
 
+import numpy as np
+
 from tilesweep.services.cli.display import Display
 from tilesweep.services.generation import generate_boards, make_sweep
-from tilesweep.services.generation.files import stacked
 from tilesweep.services.lookup import look_up_pages, ranked_page
 from tilesweep.services.modes import Embedded
 from tilesweep.services.reading import ReadOptions, pages_of, read_board, resolve_puzzle
@@ -25,7 +26,6 @@ from tilesweep.shared.settings import load_settings
 from tilesweep.shared.vocabulary import Status
 from tilesweep.shared.work.answers import Answered
 from tilesweep.shared.work.pages import Page, page_of, sweep_pages
-from tilesweep.shared.work.statistics import Statistics
 
 _PLAIN_READING = ReadOptions()
 _remembered_options = lru_cache(maxsize=64, typed=True)(SolveOptions.checked)
@@ -42,7 +42,9 @@ def solve(
 ) -> Result:
     """Solve one board: a string, a list, a grid or an array. If it is none, raise `InputError`."""
     is_plain = shape is None and goal is None and order is None
-    puzzle, boards = read_board(board, _PLAIN_READING if is_plain else ReadOptions(shape, goal, order))
+    puzzle, boards = read_board(
+        board, _PLAIN_READING if is_plain else ReadOptions(shape, goal, order)
+    )
     try:
         checked = _remembered_options(**options)
     except TypeError:  # An unhashable value, for which `checked` has a better message.
@@ -93,7 +95,10 @@ def sweep(
     **options: Any,
 ) -> Results | dict[str, Any]:
     """Solve generated boards. With `stats_only`, keep no rows and return the statistics."""
-    boards, checked = make_sweep(shape, goal, random, seed, ranks, all), SolveOptions.checked(**options)
+    boards, checked = (
+        make_sweep(shape, goal, random, seed, ranks, all),
+        SolveOptions.checked(**options),
+    )
     with Display(quiet=not progress) as display:
         display.total = boards.size
         with closing(Embedded(workers).solve(sweep_pages(boards), checked, display)) as pages:
@@ -147,4 +152,4 @@ def generate(
     batches = generate_boards(
         puzzle, random=random, walk=walk, length=length, count=count, seed=seed, workers=workers
     )
-    return stacked(puzzle, batches)
+    return np.concatenate([np.empty((0, puzzle.shape.cells), np.uint8), *batches])

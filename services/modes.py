@@ -31,7 +31,7 @@ class Embedded:
     ) -> Generator[Page, None, None]:
         from tilesweep.services.embedded import solve_pages
 
-        return solve_pages(pages, options, self.workers, watcher)
+        yield from solve_pages(pages, options, self.workers, watcher)
 
 
 class OnService:

@@ -127,7 +127,9 @@ class Results(Sequence[Result]):
         tables = [page_table(page, self._columns(moves)) for page in self.pages or [Page(0, 0)]]
         return pa.concat_tables(tables, promote_options="permissive")
 
-    def write(self, path: str | Path, format: str | None = None, moves: str = Notation.BLANK) -> None:
+    def write(
+        self, path: str | Path, format: str | None = None, moves: str = Notation.BLANK
+    ) -> None:
         """Save the rows, in the format that the file's ending names unless one is given."""
         from tilesweep.services.writing import choose_format, write_results
 

@@ -37,7 +37,9 @@ INTERRUPTED = 130
 class Delivery:
     """Made before any work starts, so that a destination which will not do is refused at once."""
 
-    def __init__(self, output: Output, inputs: Sequence[str] = (), stats_only: bool = False) -> None:
+    def __init__(
+        self, output: Output, inputs: Sequence[str] = (), stats_only: bool = False
+    ) -> None:
         self.display = Display(output.quiet)
         self._output, self._stats_only = output, stats_only
         self._format = choose_format(output.format, output.output, sys.stdout.isatty())
@@ -49,7 +51,9 @@ class Delivery:
         for path in files:
             check_file(path, inputs)
 
-    def of_pages(self, pages: Generator[Page, None, None], options: SolveOptions, mode: str) -> NoReturn:
+    def of_pages(
+        self, pages: Generator[Page, None, None], options: SolveOptions, mode: str
+    ) -> NoReturn:
         """Deliver pages that this process answers."""
         statistics = Statistics()
 
@@ -78,8 +82,10 @@ class Delivery:
                 job.wait(on_progress=lambda now: report_job(now.as_dict(), self.display))
             else:
                 pages = watched_pages(job, self.display) if follow else job.pages()
-                self._write(pages, SolveOptions(**job.status()["options"]))
+                self._write(pages, job.options)
             progress = job.progress()
+        if progress.state == "failed":
+            raise InputError(progress.message)
         complete = progress.statistics.all_final and progress.state == "done"
         if progress.state != "done":
             say(": ".join(filter(None, [f"Job {job.id} is {progress.state}", progress.message])))

@@ -40,10 +40,8 @@ def generate(
     """Make boards: at random, by random walk, or at an exact optimal length."""
     from tilesweep.services.cli.display import Display
     from tilesweep.services.generation import generate_boards
-    from tilesweep.services.generation.files import board_bytes
     from tilesweep.services.reading import resolve_puzzle
-    from tilesweep.services.writing import check_destination, choose_format
-    from tilesweep.services.writing.destination import write_bytes
+    from tilesweep.services.writing import check_destination, choose_format, write_boards
 
     puzzle = resolve_puzzle(shape, goal)
     if output is not None:
@@ -62,5 +60,6 @@ def generate(
             workers=workers,
             watcher=display,
         )
-        pieces = board_bytes(puzzle, display.cleared_for(batches), format)
-        write_bytes(pieces, output or sys.stdout.buffer)
+        if output is None:
+            batches = display.cleared_for(batches)
+        write_boards(batches, puzzle, output or sys.stdout.buffer, format)

@@ -33,4 +33,4 @@ def lookup(
     delivery = Delivery(replace(output, format=Format.JSONL) if as_json else output, inputs or ())
     mode = choose_mode(redis)
     pages = [ranked_page(ranks, reading.options())] if ranks else reading.pages(inputs)
-    delivery.of_pages(look_up_pages(mode.cache, pages), SolveOptions(), mode.name)
+    delivery.of_pages(look_up_pages(mode.cache, pages), SolveOptions.checked(), mode.name)

@@ -46,7 +46,7 @@ def solve(
         with delivery.interruptible("The job was not submitted."):
             job = mode.client.submit_pages(pages, options, name=" ".join(inputs or ["-"])[:100])
         delivery.of_job(job, mode.name)
-    if inputs and delivery.display.has_bars and '-' not in inputs:
+    if inputs and delivery.display.has_bars and "-" not in inputs:
         _count_rows_soon(inputs, reading, delivery.display)
     delivery.of_pages(mode.solve(pages, options, delivery.display), options, mode.name)
 

@@ -17,7 +17,6 @@ from tilesweep.shared.boards.shape import Boards, neighbours
 from tilesweep.shared.boards.sweeps import random_words
 from tilesweep.shared.errors import InputError, TooLargeError
 from tilesweep.shared.options import SolveOptions
-from tilesweep.shared.work.chunks import BoardChunk
 from tilesweep.shared.work.pages import MOST_PAGE_ROWS, page_of
 
 MOST_BOARDS = 10_000_000  # All are kept in memory, to tell them apart.
@@ -63,7 +62,8 @@ def _list_all(puzzle: Puzzle, length: int) -> Boards | None:
         new = first >= len(earlier_ranks)
         layer = reached[first[new] - len(earlier_ranks)]
         earlier_ranks, ranks = ranks, distinct[new]
-    return layer
+    found: Boards = layer
+    return found
 
 
 def _one_move_from(puzzle: Puzzle, boards: Boards) -> Boards:
@@ -106,8 +106,10 @@ def _optimal_lengths(
     from tilesweep.services.embedded import solve_pages
     from tilesweep.services.results import Results
 
-    options = SolveOptions(cache=False, time_limit=0)
-    return Results(solve_pages([page_of(puzzle, boards)], options, workers, _BuildsOnly(watcher))).lengths
+    options = SolveOptions.checked(cache=False, time_limit=0)
+    return Results(
+        solve_pages([page_of(puzzle, boards)], options, workers, _BuildsOnly(watcher))
+    ).lengths
 
 
 class _BuildsOnly(Watcher):

@@ -1,0 +1,112 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import tilesweep
+from tests.reference import distances, play, slide
+
+EIGHT = (1, 2, 3, 4, 5, 6, 7, 8, 0)
+TILES = [2, 3, 4, 1, 5, 0, 7, 6, 8]
+MIXED = ["2 3 4 1 5 x 7 6 8", "1 1 2 3", "1 2 3 4 5 6 8 7 x", "1 2 3 4 5 6 7 8 x"]
+
+
+@pytest.mark.parametrize(
+    "board", [MIXED[0], TILES, np.array(TILES), np.reshape(TILES, (3, 3)).tolist()]
+)
+def test_solve_takes_a_board_in_any_form(board):
+    result = tilesweep.solve(board)
+    assert (result.status, result.length, result.board) == ("solved", 19, "2 3 4 1 5 0 7 6 8")
+    assert play(TILES, 3, result.moves) == EIGHT
+
+
+@pytest.mark.parametrize(
+    ("board", "options", "cause"),
+    [
+        ("1 1 2 3", {}, "tile 1"),
+        (TILES, {"algorithm": "magic"}, "--algorithm"),
+        (TILES, {"colour": []}, "colour"),
+    ],
+)
+def test_solve_raises_for_bad_input(board, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        tilesweep.solve(board, **options)
+
+
+def test_results_are_arrays_in_input_order():
+    results = tilesweep.solve_many(iter(MIXED))
+    assert results.status.tolist() == ["solved", "invalid", "unsolvable", "solved"]
+    assert (results.lengths.dtype, results.lengths.tolist()) == (np.int16, [19, -1, -1, 0])
+    assert (results.boards.dtype, results.boards[0].tolist()) == (np.uint8, TILES)
+    assert results.moves.tolist() == [results[0].moves, "", "", ""]
+    assert [row.moves for row in results[1:]] == [None, None, ""]
+    assert repr(results) == "<Results: 1 invalid, 2 solved, 1 unsolvable>"
+
+
+def test_no_boards_give_empty_results():
+    results = tilesweep.solve_many([])
+    assert (list(results), len(results.moves), len(results.to_arrow())) == ([], 0, 0)
+
+
+def test_a_row_has_the_same_columns_as_a_file(tmp_path):
+    results = tilesweep.solve_many(MIXED)
+    results.write(tmp_path / "rows.jsonl")
+    written = list(map(json.loads, (tmp_path / "rows.jsonl").read_text().splitlines()))
+    assert [row.as_dict() for row in results] == written == results.to_arrow().to_pylist()
+
+
+def test_best_moves_are_those_that_get_closer():
+    boards, distance = tilesweep.generate("3x3", random=200), distances(EIGHT, 3)
+    expected = [
+        [distance.get(slide(board, 3, move)) == distance[board] - 1 for move in "udlr"]
+        for board in map(tuple, boards.tolist())
+    ]
+    results = tilesweep.solve_many(boards, best_moves=True)
+    assert results.best_moves.tolist() == expected
+    assert [move in results[0].best_moves for move in "udlr"] == expected[0]
+
+
+def test_a_notebook_shows_the_users_text_as_text(tmp_path):
+    path = tmp_path / "boards.csv"
+    path.write_text("id,board,group\n<script>,123456708,a\n2,<b>,b\n")
+    results = tilesweep.solve_many(path)
+    assert (results[0].id, results[0].extra) == ("<script>", {"group": "a"})
+    assert "&lt;script&gt;" in results._repr_html_()
+    assert "<b>" not in results._repr_html_() + results[1]._repr_html_()
+    assert "1. right" in results[0]._repr_html_()
+
+
+def test_lookup_sees_what_solve_cached_in_the_current_home(tmp_path, monkeypatch):
+    tilesweep.solve(TILES, cache=False)
+    assert tilesweep.lookup(TILES) is None
+    solved = tilesweep.solve(TILES)
+    assert tilesweep.lookup(TILES).moves == solved.moves
+    assert tilesweep.lookup(rank=solved.rank, shape="3x3").moves == solved.moves
+    assert tilesweep.lookup_many(MIXED).status.tolist() == [
+        "solved",
+        "invalid",
+        "unsolvable",
+        "missing",
+    ]
+    assert tilesweep.solve(TILES).cached
+    monkeypatch.setenv("TILESWEEP_HOME", str(tmp_path / "elsewhere"))
+    assert not tilesweep.solve(TILES).cached
+
+
+def test_solve_may_be_called_from_many_threads():
+    boards = tilesweep.generate("3x3", random=200)
+    with ThreadPoolExecutor(4) as pool:
+        lengths = [result.length for result in pool.map(tilesweep.solve, boards)]
+    assert lengths == [distances(EIGHT, 3)[board] for board in map(tuple, boards.tolist())]
+
+
+def test_a_sweep_gives_rows_or_only_statistics():
+    results = tilesweep.sweep("3x3", ranks=range(46230, 46240))
+    assert 46233 in [row.rank for row in results]
+    summary = tilesweep.sweep("3x3", ranks="46230:46240", stats_only=True)
+    assert (summary["total"], summary["mean_length"]) == (len(results), results.lengths.mean())
+
+
+def test_every_exported_name_can_be_imported():
+    assert all(callable(getattr(tilesweep, name)) for name in tilesweep.__all__)
