@@ -1,7 +1,6 @@
 """`generate`."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -46,8 +45,7 @@ def generate(
     puzzle = resolve_puzzle(shape, goal)
     if output is not None:
         check_destination(output, ())
-    ending = Path(output.name.lower().removesuffix(".gz")).suffix if output else ""
-    if format or ending not in ("", ".txt"):
+    if format is not None:
         format = choose_format(format, output, sys.stdout.isatty())
     with Display(quiet) as display:
         batches = generate_boards(
