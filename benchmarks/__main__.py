@@ -18,7 +18,7 @@ from tests.reference import DATA
 SUITES: list[str] = [
     # The search
     # Files
-    # Interfaces
+    "interfaces",
     # Strategies
     # The service
 ]
