@@ -70,9 +70,9 @@ def watched_pages(job: "Job", watcher: Watcher) -> Iterable[Page]:
 
 
 def report_job(status: dict[str, Any], watcher: Watcher) -> None:
-    notes = [] if status["state"] in ("running", "done") else [status["state"]]
-    notes += [
+    remarks = [] if status["state"] in ("running", "done") else [status["state"], status["message"]]
+    remarks += [
         describe_search(search["row"], search["bound"], search["share_done"])
         for search in status["searches"][:1]
     ]
-    watcher.progress(status["done"], status["total"], ", ".join(notes))
+    watcher.progress(status["done"], status["total"], ", ".join(filter(None, remarks)))

@@ -78,12 +78,14 @@ class Delivery:
             f"or stop it with `tilesweep cancel {job.id}`."
         )
         with self.interruptible(fate):
-            if self._stats_only:
-                job.wait(on_progress=lambda now: report_job(now.as_dict(), self.display))
-            else:
+            # Read first: if the job ends meanwhile, the rows so far must not pass for all.
+            progress = job.progress()
+            if not self._stats_only:
                 pages = watched_pages(job, self.display) if follow else job.pages()
                 self._write(pages, job.options)
-            progress = job.progress()
+            if follow:
+                job.wait(on_progress=lambda now: report_job(now.as_dict(), self.display))
+                progress = job.progress()
         if progress.state == "failed":
             raise InputError(progress.message)
         complete = progress.statistics.all_final and progress.state == "done"

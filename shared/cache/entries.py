@@ -31,7 +31,7 @@ def encode_keys(boards: Boards) -> NDArray[np.void]:
     width, ranks = rank_width(cells), rank(boards)
     if rank_dtype(cells) is object:
         return np.frombuffer(b"".join(each.to_bytes(width) for each in ranks), f"V{width}")
-    digits = _bytes_of(ranks.astype(">u8"))[:, -width:]
+    digits = bytes_of(ranks.astype(">u8"))[:, -width:]
     return np.ascontiguousarray(digits).view(f"V{width}").ravel()
 
 
@@ -44,9 +44,9 @@ def encode_values(answers: Answers) -> NDArray[np.bytes_]:
     lengths = answers.records["length"]
     moves_end = _LENGTH_BYTES + answers.moves.shape[1]
     values = np.zeros((len(answers), moves_end + _WORD_BYTES), np.uint8)
-    values[:, :_LENGTH_BYTES] = _bytes_of((lengths + 1).astype("<u2"))
+    values[:, :_LENGTH_BYTES] = bytes_of((lengths + 1).astype("<u2"))
     values[:, _LENGTH_BYTES:moves_end] = _without_padding(answers.moves, lengths)
-    values.put(_node_places(values, lengths), _bytes_of(answers.records["nodes"].copy()))
+    values.put(_node_places(values, lengths), bytes_of(answers.records["nodes"].copy()))
     return values.view(f"S{values.shape[1]}").ravel()
 
 
@@ -56,7 +56,7 @@ def decode_values(stored: Sequence[bytes | None]) -> Answers:
     codes = texts.astype(f"S{_LENGTH_BYTES}").view("<u2")
     lengths = codes.astype(np.int16) - 1
     moves_end = _LENGTH_BYTES + packed_width(int(lengths.max(initial=0)))
-    values = _bytes_of(texts.astype(f"S{moves_end + _WORD_BYTES}"))
+    values = bytes_of(texts.astype(f"S{moves_end + _WORD_BYTES}"))
 
     answers = Answers.pending(len(values))
     answers.moves = _without_padding(values[:, _LENGTH_BYTES:moves_end], lengths)
@@ -68,7 +68,7 @@ def decode_values(stored: Sequence[bytes | None]) -> Answers:
     return answers
 
 
-def _bytes_of(items: NDArray[np.generic]) -> NDArray[np.uint8]:
+def bytes_of(items: NDArray[np.generic]) -> NDArray[np.uint8]:
     return items.view(np.uint8).reshape(len(items), items.itemsize)
 
 

@@ -62,7 +62,7 @@ class RedisCache:
             )
         places, values = _places(boards), entries.encode_values(answers)
         sizes = np.strings.str_len(values).astype("<u2")
-        rows = np.hstack([places, entries._bytes_of(sizes), entries._bytes_of(values)])
+        rows = np.hstack([places, entries.bytes_of(sizes), entries.bytes_of(values)])
         for at in range(0, len(rows), _BATCH):
             batch = rows[at : at + _BATCH]
             self._call("put", Access.GROWS, *_arguments(puzzle, batch, places), rows.shape[1])
@@ -134,7 +134,7 @@ class RedisCache:
 
 def _places(boards: Boards) -> NDArray[np.uint8]:
     """For each board, the name of its bucket and then its key."""
-    keys = entries._bytes_of(entries.encode_keys(boards))
+    keys = entries.bytes_of(entries.encode_keys(boards))
     # Related boards share the start or the end of their rank, so all of it is hashed.
     weights = _byte_weights(keys.shape[1])
     hashes = random_words(0, keys @ weights) % np.uint64(_bucket_count(boards.shape[1]))
