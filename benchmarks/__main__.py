@@ -1,6 +1,7 @@
 """Runs the chosen cases, and prints and saves their figures."""
 
 import argparse
+import compileall
 import os
 import secrets
 import shlex
@@ -75,6 +76,9 @@ def main() -> int:
         return 0
     for setting in ("TILESWEEP_REDIS_URL", "TILESWEEP_CACHE_URL"):
         os.environ.pop(setting, None)
+    # An installed copy has its bytecode, even where PYTHONDONTWRITEBYTECODE is set.
+    for folder in ("shared", "worker", "services"):
+        compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=1)
     record = Record(arguments.seed)
     print(f"Seed {record.seed}, on {record.machine}")
     with tempfile.TemporaryDirectory(prefix="tilesweep-") as folder:

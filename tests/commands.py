@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
-from tilesweep.services.cli.main import main
+from tilesweep.services.cli.main import run_command
 
 TILESWEEP = str(Path(sys.executable).with_name("tilesweep"))
 
@@ -29,12 +29,11 @@ def run(*arguments, stdin=""):
     argv, status = ["tilesweep", *map(str, arguments)], 0
     with (
         mock.patch.multiple(sys, argv=argv, stdin=streams[0]),
-        mock.patch("signal.signal"),
         contextlib.redirect_stdout(streams[1]),
         contextlib.redirect_stderr(streams[2]),
     ):
         try:
-            main()
+            run_command()
         except SystemExit as ending:
             status = ending.code
     for stream in streams[1:]:

@@ -1,5 +1,8 @@
 """The entry point: finds the command, runs it, and turns errors into messages."""
 
+import atexit
+import gc
+import os
 import signal
 import sys
 from importlib import import_module
@@ -92,11 +95,20 @@ def _tilesweep(
     """
 
 
-def main() -> None:
-    # Ending by an exception saves what is solved and removes a half-written output file.
-    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+def run_command() -> None:
     try:
         app(prog_name="tilesweep")
     except (TilesweepError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(COULD_NOT_RUN)
+
+
+def main() -> None:
+    # Imports and their teardown are most of a short run; these four lines shorten them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    # Ending by an exception saves what is solved and removes a half-written output file.
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    run_command()
