@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilesweep.shared.boards.shape import Boards
+from tilesweep.shared.vocabulary import Status
 from tilesweep.shared.work.answers import Answers
 from tilesweep.worker.budget import Budget
 
@@ -22,6 +23,12 @@ class Probes(NamedTuple):
 
     lengths: NDArray[np.int16]
     came_by: NDArray[np.uint8]  # The move that led here; no such solution starts by undoing it.
+
+    def decided(self, answers: Answers) -> NDArray[np.bool_]:
+        """Which of the answers to these probes are a yes or a no."""
+        records = answers.records
+        decided: NDArray[np.bool_] = records["status"] == Status.SOLVED.value
+        return decided | (records["lower_bound"] > self.lengths)
 
 
 class ProvingEngine(Engine, Protocol):

@@ -45,7 +45,8 @@ class Answers:
         return len(self.records)
 
     def where(self, status: Status) -> NDArray[np.intp]:
-        return np.equal(self.records["status"], status.value).nonzero()[0]
+        matching: NDArray[np.bool_] = self.records["status"] == status.value
+        return matching.nonzero()[0]
 
     def take(self, positions: NDArray[np.intp]) -> "Answers":
         """A copy of some answers, with no more padding than they need."""

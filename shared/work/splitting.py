@@ -37,6 +37,7 @@ def advance(
         return None, []  # Another part has ended the search.
     search = replace(
         search,
+        bound=part.bound,  # A part that is the whole tree may have gone through several.
         open_parts=search.open_parts - 1,
         share_done=search.share_done + turn.share_done,
         nodes=search.nodes + turn.nodes,
