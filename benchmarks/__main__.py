@@ -21,6 +21,7 @@ SUITES: list[str] = [
     # Files
     "interfaces",
     # Strategies
+    "strategies",
     # The service
 ]
 DEFAULT_PEER = DATA.parent / "yardstick" / "yardstick"

@@ -3,6 +3,7 @@
 from enum import IntEnum, StrEnum
 
 DEFAULT_GOAL = "blank-last"
+COMPARE_NODE_LIMIT = 10_000_000  # So that a weak heuristic cannot hang a comparison.
 
 
 class Status(IntEnum):

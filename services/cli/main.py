@@ -25,6 +25,7 @@ COMMANDS: dict[str, str] = {
     "show": "show:show",
     "generate": "generate:generate",
     # Studying
+    "compare": "compare:compare",
     # The service's jobs
     "submit": "jobs:submit",
     "status": "jobs:status",

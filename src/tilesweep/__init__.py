@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tilesweep.services.cluster import Job as Job
     from tilesweep.services.compare import compare as compare
     from tilesweep.services.compare import estimate as estimate
+    from tilesweep.services.compare import estimate_many as estimate_many
     from tilesweep.services.grading import verify as verify
     from tilesweep.services.report import report as report
     from tilesweep.services.result import Result as Result
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "services.api": ("generate", "lookup", "lookup_many", "solve", "solve_many", "sweep"),
     "services.cluster": ("Client", "Job"),
-    "services.compare": ("compare", "estimate"),
+    "services.compare": ("compare", "estimate", "estimate_many"),
     "services.grading": ("verify",),
     "services.report": ("report",),
     "services.result": ("Result",),
