@@ -5,7 +5,6 @@ import shutil
 import signal
 import socket
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import closing, suppress
@@ -14,10 +13,10 @@ from pathlib import Path
 import pytest
 import redis
 
+from tests.commands import TILESWEEP
 from tests.reference import require
 from tilesweep.services.cluster import Client
 
-TILESWEEP = str(Path(sys.executable).with_name("tilesweep"))
 PASSWORD = "open-sesame"
 
 
@@ -50,6 +49,17 @@ class Process(subprocess.Popen):
     def signal_all(self, number):
         with suppress(ProcessLookupError):
             os.killpg(self.pid, number)
+
+    def signal_member(self, process, number):
+        """Signal one descendant, if it is still there."""
+        with suppress(ProcessLookupError):
+            if os.getpgid(process) == self.pid:
+                os.kill(process, number)
+
+    def children(self):
+        return list(
+            map(int, Path(f"/proc/{self.pid}/task/{self.pid}/children").read_text().split())
+        )
 
     def kill_all(self):
         if self.returncode is None:

@@ -9,6 +9,7 @@ from tilesweep.services.cluster.capacity import Capacity
 from tilesweep.services.cluster.discovery import require_service
 from tilesweep.services.cluster.job import Job
 from tilesweep.services.cluster.producer import produce
+from tilesweep.services.generation import make_sweep
 from tilesweep.services.reading import ReadOptions, pages_of, read_board
 from tilesweep.services.result import Result
 from tilesweep.shared.boards.sweeps import Sweep
@@ -84,8 +85,6 @@ class Client:
         **options: Any,
     ) -> Job:
         """Enqueue boards that the workers generate: `random` many, a range of `ranks`, or `all`."""
-        from tilesweep.services.generation import make_sweep
-
         sweep = make_sweep(shape, goal=goal, random=random, seed=seed, ranks=ranks, all=all)
         solving = SolveOptions.checked(**options)
         return self.submit_sweep(sweep, solving, name=name, stats_only=stats_only)
