@@ -86,16 +86,16 @@ class Result:
         return self._moves_counted("lower_bound")
 
     @property
-    def nodes(self) -> int:
-        return int(self._field("nodes", 0))
+    def nodes(self) -> int | None:
+        return None if self._answered is None else int(self._field("nodes", 0))
 
     @property
-    def seconds(self) -> float:
-        return float(self._field("seconds", 0))
+    def seconds(self) -> float | None:
+        return None if self._answered is None else round(float(self._field("seconds", 0)), 6)
 
     @property
-    def cached(self) -> bool:
-        return bool(self._field("cached", False))
+    def cached(self) -> bool | None:
+        return None if self._answered is None else bool(self._field("cached", False))
 
     @property
     def message(self) -> str | None:
