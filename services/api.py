@@ -4,7 +4,7 @@ Their other keywords are the solving options: `algorithm`, `heuristic`, `partiti
 `depth_limit`, `time_limit`, `node_limit`, `best_moves`, `all_solutions`, `max_solutions`, `cache`.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import closing
 from functools import cache, lru_cache
 from typing import Any, Literal, overload
@@ -13,19 +13,17 @@ import numpy as np
 
 from tilesweep.services.cli.display import Display
 from tilesweep.services.generation import generate_boards, make_sweep
-from tilesweep.services.lookup import look_up_pages, ranked_page
+from tilesweep.services.lookup import look_up_pages
 from tilesweep.services.modes import Embedded
-from tilesweep.services.reading import ReadOptions, pages_of, read_board, resolve_puzzle
+from tilesweep.services.reading import ReadOptions, pages_of, read_board, read_rank, resolve_puzzle
 from tilesweep.services.result import Result
 from tilesweep.services.results import Results, statistics_of
 from tilesweep.shared.boards.shape import Boards
-from tilesweep.shared.cache.sqlite import SqliteCache
+from tilesweep.shared.cache.local import thread_cache
 from tilesweep.shared.errors import InputError
 from tilesweep.shared.options import SolveOptions
-from tilesweep.shared.settings import load_settings
-from tilesweep.shared.vocabulary import Status
 from tilesweep.shared.work.answers import Answered
-from tilesweep.shared.work.pages import Page, page_of, sweep_pages
+from tilesweep.shared.work.pages import sweep_pages
 
 _PLAIN_READING = ReadOptions()
 _remembered_options = lru_cache(maxsize=64, typed=True)(SolveOptions.checked)
@@ -119,21 +117,18 @@ def lookup(
     if (board is None) == (rank is None):
         raise InputError("give either a board or a rank")
     reading = ReadOptions(shape, goal, order)
-    page = page_of(*read_board(board, reading)) if rank is None else ranked_page([rank], reading)
-    result = Result(_looked_up([page])[0].answered[0])
-    return result if result.status == Status.SOLVED.word else None
+    puzzle, boards = read_board(board, reading) if rank is None else read_rank(rank, reading)
+    result = Result(
+        Answered(puzzle, np.zeros(1, np.int64), boards, thread_cache().get(puzzle, boards))
+    )
+    return result if result.cached else None
 
 
 def lookup_many(
     boards: Any, *, shape: Any = None, goal: Any = None, order: str | None = None
 ) -> Results:
     """Like `solve_many`, but a board that is not in the cache is `missing`."""
-    return Results(_looked_up(pages_of(boards, ReadOptions(shape, goal, order))))
-
-
-def _looked_up(pages: Iterable[Page]) -> list[Page]:
-    with closing(SqliteCache(load_settings().home)) as stored:
-        return list(look_up_pages(stored, pages))
+    return Results(look_up_pages(thread_cache(), pages_of(boards, ReadOptions(shape, goal, order))))
 
 
 def generate(

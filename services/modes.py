@@ -1,15 +1,13 @@
 """The two ways to run, embedded and on the service, behind one interface."""
 
 from collections.abc import Generator, Iterable
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tilesweep.services.cluster.discovery import find_service
 from tilesweep.services.watching import UNWATCHED, Watcher, describe_search
 from tilesweep.shared.cache.base import Cache
-from tilesweep.shared.cache.sqlite import SqliteCache
+from tilesweep.shared.cache.local import thread_cache
 from tilesweep.shared.options import SolveOptions
-from tilesweep.shared.settings import load_settings
 from tilesweep.shared.work.pages import Page
 
 if TYPE_CHECKING:
@@ -22,9 +20,9 @@ class Embedded:
     def __init__(self, workers: int | None = None) -> None:
         self.workers = workers
 
-    @cached_property
+    @property
     def cache(self) -> Cache:
-        return SqliteCache(load_settings().home)
+        return thread_cache()
 
     def solve(
         self, pages: Iterable[Page], options: SolveOptions, watcher: Watcher = UNWATCHED

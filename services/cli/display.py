@@ -12,7 +12,7 @@ from tilesweep.services.watching import Watcher
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
-_SECONDS_BEFORE_BARS = 0.3  # A quick run shows none, and never imports Rich.
+_SECONDS_BEFORE_BARS = 1.0  # A quick run shows none, and never imports Rich.
 _SECONDS_BETWEEN_LINES = 10.0
 _SOLVING = "Solving"
 

@@ -36,7 +36,7 @@ def generate(
     workers: WorkersOption = None,
     quiet: QuietOption = False,
 ) -> None:
-    """Make boards: at random, by random walk, or at an exact optimal length."""
+    """Make boards at random, by walks, or at an exact length."""
     from tilesweep.services.cli.display import Display
     from tilesweep.services.generation import generate_boards
     from tilesweep.services.reading import resolve_puzzle

@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+import traceback
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -101,6 +102,9 @@ def run_command() -> None:
         app(prog_name="tilesweep")
     except (TilesweepError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
+        sys.exit(COULD_NOT_RUN)
+    except Exception:
+        traceback.print_exc()  # Python's own status, 1, would say that the results are written.
         sys.exit(COULD_NOT_RUN)
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Inputs = Annotated[
     list[str] | None,
     Argument(
-        metavar="INPUT...",
+        metavar="INPUT",
         help="Files, folders, boards, or - for standard input, which is the default.",
     ),
 ]
@@ -62,9 +62,7 @@ TimeLimitOption = Annotated[
 NodeLimitOption = Annotated[
     int | None, Option("--node-limit", metavar="N", help="Generated nodes for each board.")
 ]
-CacheOption = Annotated[
-    bool, Option(" /--no-cache", show_default=False, help="Neither read nor write the cache.")
-]
+NoCacheOption = Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")]
 WorkersOption = Annotated[
     int | None, Option("--workers", metavar="N", min=1, help="Cores to use here; all by default.")
 ]
@@ -137,13 +135,13 @@ class Solving:
         int | None,
         Option("--max-solutions", metavar="N", help="The cap of --all-solutions; 1000 by default."),
     ] = None
-    cache: CacheOption = True
+    no_cache: NoCacheOption = False
 
     def options(self) -> "SolveOptions":
         from tilesweep.shared.options import SolveOptions
 
         given = {name: value for name, value in asdict(self).items() if value is not None}
-        return SolveOptions.checked(**given)
+        return SolveOptions.checked(cache=not given.pop("no_cache"), **given)
 
 
 @dataclass(frozen=True)

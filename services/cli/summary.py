@@ -6,6 +6,7 @@ from typing import Any
 from tilesweep.services.cli.display import duration
 from tilesweep.shared.vocabulary import DEFAULT_GOAL, Notation
 
+_FEWEST_BOARDS_CHARTED = 10
 _MOST_BARS = 24
 _BAR_WIDTH = 40
 _MEANING_OF_MOVES = {
@@ -23,7 +24,7 @@ def conventions(mode: str, goal: str | None, moves: Notation | None = None) -> s
 def summary_lines(summary: Mapping[str, Any], hardest: bool = False) -> Iterator[str]:
     """`summary` is what `Statistics.summary` gives."""
     done, total = summary["done"], summary["total"]
-    if sum(summary["histogram"].values()) > 1:
+    if sum(summary["histogram"].values()) >= _FEWEST_BOARDS_CHARTED:
         yield from _histogram_lines({int(k): n for k, n in summary["histogram"].items()})
         yield f"Mean optimal length {summary['mean_length']:.2f}."
     if hardest and summary["hardest"]:

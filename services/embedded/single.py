@@ -1,6 +1,5 @@
 """One board at a time, at the least cost for each call."""
 
-import os
 import threading
 
 import numpy as np
@@ -9,9 +8,9 @@ from tilesweep.services.embedded.carrier import Carrier
 from tilesweep.services.watching import UNWATCHED
 from tilesweep.shared.boards.puzzle import Puzzle
 from tilesweep.shared.boards.shape import Boards
+from tilesweep.shared.cache.local import thread_cache
 from tilesweep.shared.cache.sqlite import SqliteCache
 from tilesweep.shared.options import MOST_CELLS_WITHOUT_TIME_LIMIT, SolveOptions
-from tilesweep.shared.settings import load_settings
 from tilesweep.shared.vocabulary import Algorithm
 from tilesweep.shared.work.answers import Answered
 from tilesweep.shared.work.chunks import BoardChunk, Outcome
@@ -24,31 +23,20 @@ _NEVER_STOP = stop_flag()
 
 
 class _Kept(threading.local):
-    """The calling thread's solver for single boards, which is too dear to make for each."""
+    """The calling thread's solver, which is too dear to make for each board."""
 
     solver: ChunkSolver | None = None
     cache: SqliteCache | None = None
-    home_setting: str | None = None
-
-    def drop(self) -> None:
-        if self.cache is not None:
-            self.cache.close()
-        self.solver = self.cache = None
-
-    def current(self, options: SolveOptions) -> ChunkSolver:
-        if self.solver is None or (options.cache and self.home_setting != _home_setting()):
-            self.drop()
-            self.home_setting, self.cache = _home_setting(), SqliteCache(load_settings().home)
-            self.solver = ChunkSolver(self.cache)
-        return self.solver
-
-
-def _home_setting() -> str | None:
-    return os.environ.get("TILESWEEP_HOME")
 
 
 _kept = _Kept()
-os.register_at_fork(before=_kept.drop)  # An SQLite connection must not cross a fork.
+
+
+def _kept_solver(options: SolveOptions) -> ChunkSolver:
+    if _kept.solver is None or (options.cache and _kept.cache is not thread_cache()):
+        _kept.cache = thread_cache()
+        _kept.solver = ChunkSolver(_kept.cache)
+    return _kept.solver
 
 
 def solve_board(
@@ -59,8 +47,8 @@ def solve_board(
     # Other searches cannot be sliced, and would hold Ctrl-C off until they end.
     sliced = options.algorithm is Algorithm.AUTO and not options.all_solutions
     if sliced and boards.size <= MOST_CELLS_WITHOUT_TIME_LIMIT:
-        outcome = _kept.current(options).solve(chunk, options, _NEVER_STOP)
-        if outcome.answered:
+        outcome = _kept_solver(options).solve(chunk, options, _NEVER_STOP)
+        if outcome.answered is not None:
             return outcome.answered
     else:
         outcome = Outcome(rest=[chunk])
