@@ -11,6 +11,16 @@ class Watcher:
         """A table is being built."""
 
 
+class BuildsOnly(Watcher):
+    """For a run within a larger task, which counts its own progress."""
+
+    def __init__(self, watcher: Watcher) -> None:
+        self._watcher = watcher
+
+    def building(self, what: str, fraction: float) -> None:
+        self._watcher.building(what, fraction)
+
+
 UNWATCHED = Watcher()
 
 

@@ -1,6 +1,7 @@
 """One board at a time, at the least cost for each call."""
 
 import threading
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,12 +12,12 @@ from tilesweep.shared.boards.shape import Boards
 from tilesweep.shared.cache.local import thread_cache
 from tilesweep.shared.cache.sqlite import SqliteCache
 from tilesweep.shared.options import MOST_CELLS_WITHOUT_TIME_LIMIT, SolveOptions
-from tilesweep.shared.vocabulary import Algorithm
+from tilesweep.shared.vocabulary import Algorithm, Status
 from tilesweep.shared.work.answers import Answered
 from tilesweep.shared.work.chunks import BoardChunk, Outcome
 from tilesweep.shared.work.pages import Page
 from tilesweep.worker.budget import stop_flag
-from tilesweep.worker.solver import ChunkSolver
+from tilesweep.worker.solver import BOARD_SLICE, ChunkSolver
 
 _FIRST_ROW = np.zeros(1, np.int64)
 _NEVER_STOP = stop_flag()
@@ -44,16 +45,31 @@ def solve_board(
 ) -> Answered:
     """One board. Its first slice runs in the calling thread, which is all that most need."""
     chunk = BoardChunk(puzzle, _FIRST_ROW, boards)
-    # Other searches cannot be sliced, and would hold Ctrl-C off until they end.
-    sliced = options.algorithm is Algorithm.AUTO and not options.all_solutions
-    if sliced and boards.size <= MOST_CELLS_WITHOUT_TIME_LIMIT:
+    if _is_sliced(puzzle, options):
         outcome = _kept_solver(options).solve(chunk, options, _NEVER_STOP)
         if outcome.answered is not None:
             return outcome.answered
     else:
+        # Native code holds Ctrl-C off, so this thread makes only a brief try.
+        if options.algorithm is not Algorithm.ANYTIME:
+            tried = _kept_solver(options).solve(chunk, _briefly(options), _NEVER_STOP).answered
+            if tried is not None and not len(tried.answers.where(Status.LIMIT)):
+                return tried
         outcome = Outcome(rest=[chunk])
     carrier = Carrier(options, workers, UNWATCHED)
     carrier.schedule.admit(Page(0, 1), waiting_rows=1)
     carrier.schedule.commit(outcome)
     [page] = carrier.run(iter(()))
     return page.answered[0]
+
+
+def _is_sliced(puzzle: Puzzle, options: SolveOptions) -> bool:
+    """Whether the solver itself returns soon, with a search that others can go on with."""
+    is_auto = options.algorithm is Algorithm.AUTO and not options.all_solutions
+    return is_auto and len(puzzle.goal) <= MOST_CELLS_WITHOUT_TIME_LIMIT
+
+
+@lru_cache(maxsize=64)
+def _briefly(options: SolveOptions) -> SolveOptions:
+    seconds = min(options.time_limit or BOARD_SLICE, BOARD_SLICE)
+    return options.model_copy(update={"time_limit": seconds})

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilesweep.services.generation.walks import walks
-from tilesweep.services.watching import Watcher
+from tilesweep.services.watching import BuildsOnly, Watcher
 from tilesweep.shared.boards.puzzle import Puzzle
 from tilesweep.shared.boards.ranks import rank
 from tilesweep.shared.boards.shape import Boards, neighbours
@@ -62,15 +62,15 @@ def _list_all(puzzle: Puzzle, length: int) -> Boards | None:
         new = first >= len(earlier_ranks)
         layer = reached[first[new] - len(earlier_ranks)]
         earlier_ranks, ranks = ranks, distinct[new]
-    found: Boards = layer
-    return found
+    return layer
 
 
 def _one_move_from(puzzle: Puzzle, boards: Boards) -> Boards:
     blanks = boards.argmin(axis=1)
     landings = neighbours(puzzle.shape)[blanks]
     parents, moves = (landings >= 0).nonzero()
-    children, each, cells = boards[parents], np.arange(len(parents)), landings[parents, moves]
+    children: Boards = boards[parents]
+    each, cells = np.arange(len(parents)), landings[parents, moves]
     children[each, blanks[parents]] = children[each, cells]
     children[each, cells] = 0
     return children
@@ -108,15 +108,5 @@ def _optimal_lengths(
 
     options = SolveOptions.checked(cache=False, time_limit=0)
     return Results(
-        solve_pages([page_of(puzzle, boards)], options, workers, _BuildsOnly(watcher))
+        solve_pages([page_of(puzzle, boards)], options, workers, BuildsOnly(watcher))
     ).lengths
-
-
-class _BuildsOnly(Watcher):
-    """Progress is counted in boards kept, and not in walks solved."""
-
-    def __init__(self, watcher: Watcher) -> None:
-        self._watcher = watcher
-
-    def building(self, what: str, fraction: float) -> None:
-        self._watcher.building(what, fraction)

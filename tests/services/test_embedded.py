@@ -73,3 +73,9 @@ def test_a_fault_in_a_thread_reaches_the_caller(tmp_path, monkeypatch):
         tilesweep.sweep("3x3", random=100)
     assert tilesweep.sweep("3x3", random=100, cache=False).statistics.counts == {"solved": 100}
     assert not solver_threads()
+
+
+def test_a_named_strategy_that_outlasts_its_brief_try_still_finishes(monkeypatch):
+    monkeypatch.setattr("tilesweep.services.embedded.single.BOARD_SLICE", 1e-6)
+    result = tilesweep.solve("8 7 0 6 5 4 3 2 1", algorithm="idastar", heuristic="misplaced")
+    assert (result.status, result.length) == ("solved", 26)
