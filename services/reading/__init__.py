@@ -8,7 +8,8 @@ source (file, folder, stream, argument)      sources
 
 from tilesweep.services.reading.options import ReadOptions
 from tilesweep.services.reading.puzzles import read_board, read_rank, resolve_puzzle
-from tilesweep.services.reading.sources import NamedStream, Source, pages_of, read_pages
+from tilesweep.services.reading.sources import NamedStream, Source
+from tilesweep.services.reading.streaming import pages_of, read_pages
 
 __all__ = [
     "NamedStream",

@@ -32,6 +32,7 @@ BOARD_NAMES = ("board", "tiles", "boards")
 # These hold the board only if their cells say so: `puzzle` may as well be a title.
 LIKELY_BOARD_NAMES = ("state", "start", "initial_state", "scramble", "puzzle", "position", "grid")
 RANK_NAMES = ("rank", "ranks", "cantor_rank", "cantor")
+MOVES_NAMES = ("moves", "solution", "answer", "path", "actions", )
 _ROLES = {
     "id": ("id", "ids", "board_id", "puzzle_id"),
     "shape": ("shape",),
@@ -143,6 +144,11 @@ def named_columns(
         if found is not None:
             others[role] = _role_column(role, others.pop(found))
     return others
+
+
+def has_moves(names: Sequence[str]) -> bool:
+    """Whether a table holds solutions. It may then lack boards, which an assignment supplies."""
+    return any(column_key(name) in MOVES_NAMES for name in names)
 
 
 def check_width(columns: int) -> None:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from tilesweep.services.reading.columns import (
     BOARD_NAMES,
     LIKELY_BOARD_NAMES,
-    MOST_COLUMNS,
+    MOST_COLUMNS,MOVES_NAMES,has_moves,
     RANK_NAMES,
     SAMPLE_ROWS,
     BoardPlace,
@@ -29,7 +29,7 @@ from tilesweep.shared.errors import InputError
 MOST_TITLE_LINES = 50
 
 _DELIMITERS = ("\t", ";", ",", "|", SPACES)
-_BOARD_KEYS = {*BOARD_NAMES, *LIKELY_BOARD_NAMES, *RANK_NAMES}
+_BOARD_KEYS = {*BOARD_NAMES, *LIKELY_BOARD_NAMES, *RANK_NAMES, *MOVES_NAMES}
 _LONGEST_HEADER = 2**16
 _HASH = re.compile(r"^#\s*(?=\w)")
 _SQUARES = [side * side for side in range(16, 2, -1)]
@@ -61,6 +61,8 @@ def find_header(
             continue
         padded = [(cells + [""] * len(names))[: len(names)] for cells in body]
         place = find_board(names, padded) if body or is_named else None
+        if place is None and has_moves(names):
+            return line.number, Table(delimiter, [*names, "board"], BoardPlace((len(names),)))
         if place and (is_named or not any(map(is_board, names))):
             return line.number, Table(delimiter, unguarded(pa.array(names)).to_pylist(), place)
     return None

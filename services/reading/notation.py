@@ -10,6 +10,7 @@ from tilesweep.shared.errors import InputError
 
 FEWEST_CELLS = 4
 LONGEST_BOARD_TEXT = 10_000
+EMPTY_BOARD = "there is no board"
 BLANKS = "xX_-."
 
 TILE_OF_WORD = {
@@ -156,7 +157,7 @@ def _is_compact(words: list[str]) -> bool:
 def _fault(tiles: list[int], text: str) -> str:
     cells = len(tiles)
     if not cells:
-        return "the board is empty"
+        return EMPTY_BOARD
     if not FEWEST_CELLS <= cells <= MOST_CELLS:
         found = cells if cells < FEWEST_CELLS else "more"
         return f"a board has {FEWEST_CELLS} to {MOST_CELLS} tiles, and this has {found}"

@@ -6,7 +6,7 @@ import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
@@ -29,9 +29,6 @@ from tilesweep.services.reading.values import value_rows
 from tilesweep.shared.errors import InputError
 from tilesweep.shared.work.pages import Page
 
-SOURCE_COLUMN = "source"
-
-_DEFAULTS = ReadOptions()
 _NO_DATA = re.compile(r"\.|~\$|__|(readme|licen[sc]e)\b|thumbs\.db$|desktop\.ini$", re.IGNORECASE)
 
 
@@ -43,78 +40,29 @@ class NamedStream(NamedTuple):
 Source: TypeAlias = str | Path | NamedStream
 
 
-class _Input(NamedTuple):
+class Input(NamedTuple):
+    """One file, stream, value or run of arguments, not yet read."""
+
     name: str
-    rows: Callable[[OnNote], Iterator[Rows]]
+    rows: Callable[[ReadOptions, OnNote], Iterator[Rows]]
     can_reopen: bool = False
 
 
-def read_pages(
-    sources: Iterable[Source], options: ReadOptions = _DEFAULTS, on_note: OnNote | None = None
-) -> Iterator[Page]:
-    """Stream the rows of files, folders, streams, `-` and boards; none means standard input.
-
-    A bad row is one of a page's `invalid` rows. Input that is unreadable, or could be read in
-    two ways, raises `InputError`. What is only worth saying goes to `on_note`.
-    """
-    return _pages(list(_inputs(list(sources) or ["-"], options)), options, on_note or _warn)
+def source_inputs(sources: Iterable[Source]) -> list[Input]:
+    return list(_inputs(list(sources) or ["-"]))
 
 
-def pages_of(
-    values: Any, options: ReadOptions = _DEFAULTS, on_note: OnNote | None = None
-) -> Iterator[Page]:
-    """Like `read_pages`, for an array, a table or an iterable of boards.
-
-    A file is given as a `Path`. A string is the boards' text, and never names a file.
-    """
+def value_inputs(values: Any) -> list[Input]:
     if isinstance(values, str):
         values = NamedStream("boards", io.BytesIO(values.encode(errors="replace")))
     if isinstance(values, Path | NamedStream):
-        return read_pages([values], options, on_note)
+        return source_inputs([values])
     if isinstance(values, list | tuple) and values and isinstance(values[0], Path | NamedStream):
-        return read_pages(values, options, on_note)
-    return _pages([_Input("boards", lambda _: value_rows(values))], options, on_note or _warn)
+        return source_inputs(values)
+    return [Input("boards", lambda *_: value_rows(values))]
 
 
-def _pages(inputs: list[_Input], options: ReadOptions, on_note: OnNote) -> Iterator[Page]:
-    def rows_of(source: _Input, on_note: OnNote) -> Iterator[Rows]:
-        with _naming(source.name):
-            for rows in source.rows(lambda note: on_note(f"{source.name}, {note}")):
-                if len(inputs) > 1:
-                    _add_source(rows, source.name)
-                yield rows
-
-    def in_turn() -> Iterator[Page]:
-        first_row = 0
-        for source, batches in zip(inputs, streams, strict=True):
-            for page in Pager(source.name, options, on_note).pages(batches, first_row):
-                first_row += page.size
-                yield page
-
-    streams = [rows_of(source, on_note) for source in inputs]
-    labels = None
-    if len(inputs) > 1:
-        # A header is written once, so every file's columns are learnt before the first row.
-        schemas = []
-        for at, source in enumerate(inputs):
-            first = next(
-                rows_of(source, lambda _: None) if source.can_reopen else streams[at], None
-            )
-            if first is not None:
-                schemas.append(pa.table(first.labels).schema)
-                if not source.can_reopen:
-                    streams[at] = chain([first], streams[at])
-        labels = common_schema(schemas)
-    yield from joined(in_turn(), labels)
-
-
-def _add_source(rows: Rows, name: str) -> None:
-    if SOURCE_COLUMN in rows.columns:
-        rows.columns[f"input_{SOURCE_COLUMN}"] = rows.columns[SOURCE_COLUMN]
-    rows.columns[SOURCE_COLUMN] = pa.repeat(name, len(rows))
-
-
-def _inputs(sources: list[Source], options: ReadOptions) -> Iterator[_Input]:
+def _inputs(sources: list[Source]) -> Iterator[Input]:
     words = [source for source in sources if isinstance(source, str)]
     # Unquoted tiles are one board, even if one is `-` or `.`, or the name of a file.
     are_tiles = len(words) == len(sources) >= FEWEST_CELLS and all(map(_is_fragment, words))
@@ -134,11 +82,11 @@ def _inputs(sources: list[Source], options: ReadOptions) -> Iterator[_Input]:
                 source = NamedStream("standard input", sys.stdin.buffer)
             if isinstance(source, NamedStream):
                 name = _printable(source.name)
-                yield _Input(name, partial(stream_rows, source.stream, name, options))
+                yield Input(name, partial(stream_rows, source.stream, name))
             else:
                 for path in _files(Path(source)):
-                    rows = partial(_file_rows, path, options)
-                    yield _Input(_printable(str(path)), rows, can_reopen=path.is_file())
+                    rows = partial(_file_rows, path)
+                    yield Input(_printable(str(path)), rows, can_reopen=path.is_file())
 
 
 def _is_literal(source: Source) -> bool:
@@ -159,13 +107,13 @@ def _is_fragment(text: str) -> bool:
     )
 
 
-def _arguments(boards: list[str]) -> _Input:
+def _arguments(boards: list[str]) -> Input:
     rows = Rows(pa.array(map(_printable, boards), pa.string()), np.arange(len(boards)) + 1, "board")
-    return _Input("the command line", lambda _: iter([rows]))
+    return Input("the command line", lambda *_: iter([rows]))
 
 
 def _files(path: Path) -> list[Path]:
-    with _naming(_printable(str(path))):
+    with naming(_printable(str(path))):
         path.stat()
         if not path.is_dir():
             return [path]
@@ -189,7 +137,7 @@ def _file_rows(path: Path, options: ReadOptions, on_note: OnNote) -> Iterator[Ro
 
 
 @contextmanager
-def _naming(name: str) -> Iterator[None]:
+def naming(name: str) -> Iterator[None]:
     """Put the source's name before whatever goes wrong with it."""
     try:
         yield
@@ -204,5 +152,3 @@ def _printable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _warn(note: str) -> None:
-    warnings.warn(note, stacklevel=2)

@@ -15,7 +15,7 @@ from tilesweep.services.reading.columns import (
     SAMPLE_ROWS,
     BoardPlace,
     check_width,
-    find_board,
+    find_board,has_moves,named_columns,
     no_board_column,
     table_rows,
 )
@@ -34,7 +34,8 @@ def value_rows(values: Any) -> Iterator[Rows]:
         array = np.asarray(values)
         yield from array_rows([array], array.shape)
     elif isinstance(values, Iterable):
-        if isinstance(values, Mapping | list | tuple | range):
+        # A list of two is two rows, and never a board with its moves.
+        if isinstance(values, Mapping | tuple) or (isinstance(values, list | range) and _is_one_board(values)):
             values = items_of(values)
         yield from item_rows(enumerate(values, 1), "row")
     else:
@@ -66,9 +67,7 @@ def arrow_rows(batches: Iterable[pa.RecordBatch]) -> Iterator[Rows]:
     for batch in filter(len, batches):
         names, columns = batch.schema.names, [_plain(flat(column)) for column in batch.columns]
         place = place or _place(names, columns)
-        if place is None:
-            raise no_board_column(names)
-        yield table_rows(names, columns, place, np.arange(len(batch)) + done + 1, "row")
+        yield _table_rows(names, columns, place, np.arange(len(batch)) + done + 1, "row", False)
         done += len(batch)
 
 
@@ -110,18 +109,27 @@ def _record_rows(
             values = [new if old is None else old for old, new in zip(earlier, values, strict=True)]
         cells[column_key(str(key)) or str(key)] = name, values
     names, columns = [name for name, _ in cells.values()], [_column(v) for _, v in cells.values()]
-    place = _place(names, columns)
-    if place is None:
-        if not any_board:
-            raise no_board_column(names)
-        place = BoardPlace((len(names),))
-        names, columns = [*names, "board"], [*columns, pa.nulls(len(records), pa.string())]
-    return table_rows(names, columns, place, numbers, unit)
+    return _table_rows(names, columns, _place(names, columns), numbers, unit, any_board)
 
 
 def _place(names: Sequence[str], columns: Sequence[pa.Array]) -> BoardPlace | None:
     sample = zip(*(column[:SAMPLE_ROWS].to_pylist() for column in columns), strict=True)
     return find_board(names, list(sample))
+
+
+def _table_rows(
+    names: list[str],
+    columns: list[pa.Array],
+    place: BoardPlace | None,
+    numbers: NDArray[np.int64],
+    unit: str,
+    may_lack_boards: bool,
+) -> Rows:
+    if place is not None:
+        return table_rows(names, columns, place, numbers, unit)
+    if not (may_lack_boards or has_moves(names)):
+        raise no_board_column(names)
+    return Rows(pa.repeat("", len(numbers)), numbers, unit, named_columns(names, columns))
 
 
 def _record(value: Any) -> Mapping[Any, Any]:
@@ -185,13 +193,15 @@ def _is_tile_word(item: Any) -> bool:
 
 def _is_pair(value: Any) -> bool:
     """Whether this is a board with its moves or its label."""
-    if not (isinstance(value, list | tuple) and len(value) == 2 and list_length(value[0])):
+    if not (isinstance(value, list | tuple) and len(value) == 2):
         return False
     board, other = value
-    if isinstance(other, int) or (isinstance(other, str) and not other.strip("udlrUDLR")):
-        return True
+    if not (list_length(board) or (isinstance(board, str) and is_board(board))):
+        return False
+    if isinstance(other, int | str):
+        return isinstance(other, int) or not is_board(other)
     # Moves are tiles' numbers, so a list of them never holds the blank.
-    is_moves = isinstance(other, list) and all(type(move) is int and move for move in other)
+    is_moves = isinstance(other, list) and all(isinstance(move, str) or (type(move) is int and move) for move in other)
     return (
         is_moves
         and (list_length(board[0]) is not None or len(other) != len(board))

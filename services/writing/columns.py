@@ -58,7 +58,7 @@ def page_table(
     table = in_row_order(page, [*parts, _invalid_table(page, schema)])
     if "id" in names:
         table = table.add_column(0, "id", page_ids(page))
-    return table if only else with_labels(table, page)
+    return table if only else with_labels(table, page.labels)
 
 
 def in_row_order(page: Page, parts: list[pa.Table]) -> pa.Table:
@@ -80,12 +80,12 @@ def page_ids(page: Page) -> pa.Array:
     return numbers if own is None else pc.coalesce(own, numbers)
 
 
-def with_labels(table: pa.Table, page: Page) -> pa.Table:
+def with_labels(table: pa.Table, labels: pa.Table | None) -> pa.Table:
     """Add the input's other columns, with `input_` before a name that is taken."""
-    if page.labels is None:
+    if labels is None:
         return table
     taken = {name.lower() for name in table.column_names}
-    for name, column in zip(page.labels.column_names, page.labels.columns, strict=True):
+    for name, column in zip(labels.column_names, labels.columns, strict=True):
         if name != "id":
             while name.lower() in taken:
                 name = f"input_{name}"
