@@ -27,6 +27,7 @@ COMMANDS: dict[str, str] = {
     "generate": "generate:generate",
     # Studying
     "compare": "compare:compare",
+    "verify": "verify:verify",
     # The service's jobs
     "submit": "jobs:submit",
     "status": "jobs:status",

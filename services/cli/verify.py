@@ -79,7 +79,9 @@ def _summary_line(file: dict[str, Any]) -> str:
     if not file["total"]:
         return f"{file['source']}: no rows"
     counts = dict(file["counts"])
-    parts = [f"{counts.pop('optimal', 0):,} of {file['total']:,} optimal ({file['share_optimal']:.1%})"]
+    parts = [
+        f"{counts.pop('optimal', 0):,} of {file['total']:,} optimal ({file['share_optimal']:.1%})"
+    ]
     if file["mean_excess"] is not None:
         parts.append(f"mean excess {file['mean_excess']:.2f} moves")
     parts += [f"{count:,} {verdict}" for verdict, count in counts.items()]

@@ -1,7 +1,6 @@
 """An assignment's own boards, to which answers are joined by id."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -13,7 +12,6 @@ from tilesweep.services.grading.verdicts import Submission, Verdict
 from tilesweep.services.reading import ReadOptions
 from tilesweep.services.reading.notation import EMPTY_BOARD
 from tilesweep.services.writing.columns import page_ids
-from tilesweep.shared.boards.puzzle import board_text
 from tilesweep.shared.errors import InputError
 from tilesweep.shared.work.answers import Answered
 from tilesweep.shared.work.chunks import BoardChunk
@@ -73,9 +71,15 @@ class Assignment:
         rulings = {}
         for at, row in enumerate(rows.tolist()):
             if row == _NOT_SET:
-                rulings[page.first_row + at] = Verdict.WRONG_BOARD, "no board that was set has this id"
+                rulings[page.first_row + at] = (
+                    Verdict.WRONG_BOARD,
+                    "no board that was set has this id",
+                )
             elif taken[row]:
-                rulings[page.first_row + at] = Verdict.INVALID, "only the first answer for an id counts"
+                rulings[page.first_row + at] = (
+                    Verdict.INVALID,
+                    "only the first answer for an id counts",
+                )
                 rows[at] = _NOT_SET
             else:
                 taken[row] = True
@@ -122,7 +126,7 @@ def _differing(page: Page, answered: list[Answered]) -> Iterator[int]:
     width = max(own.shape[1], wanted.shape[1])
     own, wanted = (np.pad(tiles, ((0, 0), (0, width - tiles.shape[1]))) for tiles in (own, wanted))
     differs = own.any(axis=1) & wanted.any(axis=1) & (own != wanted).any(axis=1)
-    return iter((differs.nonzero()[0] + page.first_row).tolist())
+    yield from (differs.nonzero()[0] + page.first_row).tolist()
 
 
 def _tiles(page: Page, parts: list[BoardChunk] | list[Answered]) -> NDArray[np.uint8]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 
-import numpy as np
 import pyarrow as pa
 
 from tilesweep.services.grading.assignment import Assignment
@@ -54,17 +53,21 @@ class Grader:
         if not any(summary.counts for summary in self.summaries):
             yield grade(Submission(Page(0, 0)), None).table
 
-    def _graded(self, submissions: Iterable[Submission], summary: FileSummary) -> Iterator[pa.Table]:
+    def _graded(
+        self, submissions: Iterable[Submission], summary: FileSummary
+    ) -> Iterator[pa.Table]:
         for submission in submissions:
             graded = grade(submission, self._notation)
             summary.add(graded)
             if len(self.goals) < _GOALS_KEPT:
-                self.goals.update(p.puzzle.goal_name for p in submission.page.answered[:_GOALS_KEPT])
+                self.goals.update(
+                    p.puzzle.goal_name for p in submission.page.answered[:_GOALS_KEPT]
+                )
             yield _with_source(graded.table, summary.source)
         if summary.reversed_solutions:
             other = Notation.BLANK if self._notation == Notation.TILE else Notation.TILE
             self._on_note(
-                f"{summary.source}: {summary.reversed_solutions:,} of the wrong answers are right if "
+                f"{summary.source}: {summary.reversed_solutions:,} wrong answers are right if "
                 f"a letter is where the {other} goes. If it is, give --moves {other}"
             )
 

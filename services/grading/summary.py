@@ -22,7 +22,9 @@ class FileSummary:
 
     def add(self, graded: Graded) -> None:
         verdicts, excess = graded.table["verdict"], graded.table["excess"]
-        self.counts.update({row["values"]: row["counts"] for row in pc.value_counts(verdicts).to_pylist()})
+        self.counts.update(
+            {row["values"]: row["counts"] for row in pc.value_counts(verdicts).to_pylist()}
+        )
         self.excess += pc.sum(excess).as_py() or 0
         self.measured += len(excess) - excess.null_count
         self.reversed_solutions += graded.reversed_solutions

@@ -83,7 +83,9 @@ def grade(submission: Submission, notation: Notation | None) -> Graded:
         marks.overrule(submission.rulings)
         parts.append(marks.table())
         reversed_solutions += int(marks.reversed.sum())
-    rulings = [submission.rulings.get(row, (Verdict.INVALID, why)) for row, why in page.invalid.items()]
+    rulings = [
+        submission.rulings.get(row, (Verdict.INVALID, why)) for row, why in page.invalid.items()
+    ]
     invalid = [{"verdict": verdict.word, "message": message} for verdict, message in rulings]
     table = in_row_order(page, [*parts, pa.Table.from_pylist(invalid, SCHEMA)])
     table = table.add_column(0, "id", page_ids(page))
@@ -95,7 +97,7 @@ def moves_column(labels: pa.Table | None) -> str:
     names = {} if labels is None else {column_key(name): name for name in labels.column_names}
     for choice in MOVES_NAMES:
         if choice in names:
-            return names[choice]
+            return str(names[choice])
     raise InputError("there is nothing to grade: it needs a column named 'moves'")
 
 
@@ -124,7 +126,10 @@ class _Marks:
                 if not illegal[at]:
                     illegal[at], self._messages[part[at]] = True, fault
             solves &= ~illegal
-            self._verdicts[part[illegal]], self._steps[part[illegal]] = Verdict.ILLEGAL, steps[illegal] + 1
+            self._verdicts[part[illegal]], self._steps[part[illegal]] = (
+                Verdict.ILLEGAL,
+                steps[illegal] + 1,
+            )
             self._lengths[part[~illegal]] = lengths[~illegal]
             self._messages[part[~illegal & ~solves]] = "the moves end before the goal"
             self._verdicts[part[solves]] = Verdict.UNPROVEN
@@ -139,7 +144,9 @@ class _Marks:
     def judge_claims(self, claims: NDArray[np.bool_]) -> None:
         """Grade the rows that say there is no solution, and those that should have."""
         self._messages[self._unsolvable] += "; the board is unsolvable"
-        self._verdicts[claims] = np.where(self._unsolvable[claims], Verdict.OPTIMAL, Verdict.INCOMPLETE)
+        self._verdicts[claims] = np.where(
+            self._unsolvable[claims], Verdict.OPTIMAL, Verdict.INCOMPLETE
+        )
         self._messages[claims] = None
         self._messages[claims & ~self._unsolvable] = "it is called unsolvable, and has a solution"
         self._lengths[claims] = self._steps[claims] = -1

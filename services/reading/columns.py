@@ -32,7 +32,13 @@ BOARD_NAMES = ("board", "tiles", "boards")
 # These hold the board only if their cells say so: `puzzle` may as well be a title.
 LIKELY_BOARD_NAMES = ("state", "start", "initial_state", "scramble", "puzzle", "position", "grid")
 RANK_NAMES = ("rank", "ranks", "cantor_rank", "cantor")
-MOVES_NAMES = ("moves", "solution", "answer", "path", "actions", )
+MOVES_NAMES = (
+    "moves",
+    "solution",
+    "answer",
+    "path",
+    "actions",
+)
 _ROLES = {
     "id": ("id", "ids", "board_id", "puzzle_id"),
     "shape": ("shape",),

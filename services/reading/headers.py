@@ -9,13 +9,15 @@ import pyarrow as pa
 from tilesweep.services.reading.columns import (
     BOARD_NAMES,
     LIKELY_BOARD_NAMES,
-    MOST_COLUMNS,MOVES_NAMES,has_moves,
+    MOST_COLUMNS,
+    MOVES_NAMES,
     RANK_NAMES,
     SAMPLE_ROWS,
     BoardPlace,
     board_columns,
     cell_runs,
     find_board,
+    has_moves,
 )
 from tilesweep.services.reading.delimited import SPACES, Table, records, split_cells, unguarded
 from tilesweep.services.reading.lines import Block, Line

@@ -4,11 +4,10 @@ import io
 import os
 import re
 import sys
-import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
-from itertools import chain, groupby
+from itertools import groupby
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
@@ -23,11 +22,9 @@ from tilesweep.services.reading.notation import (
     words_of,
 )
 from tilesweep.services.reading.options import OnNote, ReadOptions
-from tilesweep.services.reading.paging import Pager, common_schema, joined
 from tilesweep.services.reading.rows import Rows
 from tilesweep.services.reading.values import value_rows
 from tilesweep.shared.errors import InputError
-from tilesweep.shared.work.pages import Page
 
 _NO_DATA = re.compile(r"\.|~\$|__|(readme|licen[sc]e)\b|thumbs\.db$|desktop\.ini$", re.IGNORECASE)
 
@@ -150,5 +147,3 @@ def naming(name: str) -> Iterator[None]:
 
 def _printable(text: str) -> str:
     return text.encode(errors="replace").decode()
-
-

@@ -1,35 +1,19 @@
 """Any number of inputs become one stream of pages."""
 
-import io
-import os
-import re
-import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
-from itertools import chain, groupby
-from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, TypeAlias
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
+from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
-from tilesweep.services.reading.files import stream_rows
-from tilesweep.services.reading.notation import (
-    FEWEST_CELLS,
-    TILE_OF_WORD,
-    is_board,
-    words_of,
-)
 from tilesweep.services.reading.options import OnNote, ReadOptions
 from tilesweep.services.reading.paging import Pager, common_schema, joined
 from tilesweep.services.reading.rows import Rows
-from tilesweep.services.reading.values import value_rows
+from tilesweep.services.reading.sources import Input, Source, naming, source_inputs, value_inputs
 from tilesweep.shared.errors import InputError
 from tilesweep.shared.work.pages import Page
-
-from tilesweep.services.reading.sources import Input, Source, naming, source_inputs, value_inputs
 
 SOURCE_COLUMN = "source"
 

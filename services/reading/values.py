@@ -15,7 +15,9 @@ from tilesweep.services.reading.columns import (
     SAMPLE_ROWS,
     BoardPlace,
     check_width,
-    find_board,has_moves,named_columns,
+    find_board,
+    has_moves,
+    named_columns,
     no_board_column,
     table_rows,
 )
@@ -35,7 +37,9 @@ def value_rows(values: Any) -> Iterator[Rows]:
         yield from array_rows([array], array.shape)
     elif isinstance(values, Iterable):
         # A list of two is two rows, and never a board with its moves.
-        if isinstance(values, Mapping | tuple) or (isinstance(values, list | range) and _is_one_board(values)):
+        if isinstance(values, Mapping | tuple) or (
+            isinstance(values, list | range) and _is_one_board(values)
+        ):
             values = items_of(values)
         yield from item_rows(enumerate(values, 1), "row")
     else:
@@ -201,7 +205,9 @@ def _is_pair(value: Any) -> bool:
     if isinstance(other, int | str):
         return isinstance(other, int) or not is_board(other)
     # Moves are tiles' numbers, so a list of them never holds the blank.
-    is_moves = isinstance(other, list) and all(isinstance(move, str) or (type(move) is int and move) for move in other)
+    is_moves = isinstance(other, list) and all(
+        isinstance(move, str) or (type(move) is int and move) for move in other
+    )
     return (
         is_moves
         and (list_length(board[0]) is not None or len(other) != len(board))
