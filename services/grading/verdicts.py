@@ -94,11 +94,12 @@ def grade(submission: Submission, notation: Notation | None) -> Graded:
 
 
 def moves_column(labels: pa.Table | None) -> str:
-    names = {} if labels is None else {column_key(name): name for name in labels.column_names}
-    for choice in MOVES_NAMES:
-        if choice in names:
-            return str(names[choice])
-    raise InputError("there is nothing to grade: it needs a column named 'moves'")
+    columns = {} if labels is None else dict(zip(labels.column_names, labels.columns, strict=True))
+    names = [name for choice in MOVES_NAMES for name in columns if column_key(name) == choice]
+    if not names:
+        raise InputError("there is nothing to grade: it needs a column named 'moves'")
+    # Among several files, each also has the others' columns, with nothing in them.
+    return str(min(names, key=lambda name: columns[name].null_count == len(columns[name])))
 
 
 class _Marks:

@@ -18,8 +18,10 @@ from tilesweep.services.reading.columns import (
     check_width,
     named_columns,
 )
+from tilesweep.services.reading.notation import board_as_text
 from tilesweep.services.reading.rows import Rows, column_key
 from tilesweep.services.reading.values import array_rows, arrow_rows
+from tilesweep.shared.boards.shape import MOST_CELLS
 from tilesweep.shared.errors import InputError, TooLargeError
 from tilesweep.shared.work.answers import NO_LENGTH
 from tilesweep.shared.work.pages import MOST_PAGE_ROWS
@@ -54,13 +56,12 @@ def npz_rows(stream: BinaryIO) -> Iterator[Rows]:
             if name.endswith(".npy")
         }
         boards = arrays.pop(_boards_name(arrays))
-        others = {name: a for name, a in arrays.items() if a.shape[:1] == boards.shape[:1]}
         settings = {
-            name: str(next(array.blocks(1)).tolist()).removeprefix("b").strip("'")
-            for name, array in arrays.items()
-            if name in ("shape", "goal") and (array.dtype.kind != "U" or not array.shape)
-            if len(array.shape) < 2 and array.size <= 256 and name not in others
+            name: board_as_text(next(arrays.pop(name).blocks(MOST_CELLS)).tolist())
+            for name in ("shape", "goal")
+            if name in arrays and _is_one_value(arrays[name], boards)
         }
+        others = {name: a for name, a in arrays.items() if a.shape[:1] == boards.shape[:1]}
         step = _block_rows(sum(array.row_bytes for array in (boards, *others.values())))
         blocks = {name: array.blocks(step) for name, array in others.items()}
         for rows in array_rows(boards.blocks(step), boards.shape):
@@ -121,6 +122,15 @@ def _boards_name(arrays: dict[str, _StoredArray]) -> str:
     if len(found) > 1:
         raise InputError(f"which of {', '.join(found[:12])} holds the boards? Name it 'boards'")
     return found[0]
+
+
+def _is_one_value(array: _StoredArray, boards: _StoredArray) -> bool:
+    """Whether a shape or a goal is one for all boards, and not one for each."""
+    if array.dtype.kind in "SU":
+        return not array.shape
+    return 0 < array.size <= MOST_CELLS and (
+        len(array.shape) < 2 or array.shape == boards.shape[1:]
+    )
 
 
 def _column(name: str, block: NDArray[Any]) -> tuple[str, pa.Array]:

@@ -21,7 +21,12 @@ from tilesweep.services.reading.columns import (
 )
 from tilesweep.services.reading.delimited import SPACES, Table, records, split_cells, unguarded
 from tilesweep.services.reading.lines import Block, Line
-from tilesweep.services.reading.notation import FEWEST_CELLS, TILE_OF_WORD, is_board
+from tilesweep.services.reading.notation import (
+    FEWEST_CELLS,
+    TILE_OF_WORD,
+    is_board,
+    resembles_board,
+)
 from tilesweep.services.reading.options import ReadOptions
 from tilesweep.services.reading.puzzles import stated_cells
 from tilesweep.services.reading.rows import column_key
@@ -65,7 +70,7 @@ def find_header(
         place = find_board(names, padded) if body or is_named else None
         if place is None and has_moves(names):
             return line.number, Table(delimiter, [*names, "board"], BoardPlace((len(names),)))
-        if place and (is_named or not any(map(is_board, names))):
+        if place and (is_named or (line, delimiter) in candidates or _are_names(names, place)):
             return line.number, Table(delimiter, unguarded(pa.array(names)).to_pylist(), place)
     return None
 
@@ -135,6 +140,13 @@ def _numbered_header(lines: list[Line], name: str, options: ReadOptions) -> str 
                 "Give --header or --no-header"
             )
     return None
+
+
+def _are_names(names: list[str], place: BoardPlace) -> bool:
+    """Whether the cells over the boards are a header, and not a first board with a fault."""
+    over = [names[at] for at in place.columns]
+    counts_from_one = over == [str(at + 1) for at in range(len(over))] and len(over) > 1
+    return counts_from_one or not resembles_board(" ".join(over))
 
 
 def _commented(head: Block, data_line: int) -> list[Line]:

@@ -26,6 +26,7 @@ TILE_OF_CHARACTER = {
 _ROW_ENDS = re.compile(r"[/|;\n\])}]")
 _WORDS = re.compile(r"""[^\s,/|;\[\](){}'"\u2018\u2019\u201c\u201d\u200b\ufeff\u2502]+""")
 _IN_ORDER = [list(range(cells)) for cells in range(MOST_CELLS + 1)]
+_COMPACT = re.compile(r"(?:[^0-9]{0,2}[0-9]){4,}+[^0-9]{0,2}")
 _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+?[0-9]+")
 SPREADSHEET_DIGITS = 15
 
@@ -40,10 +41,10 @@ def parse_board(value: Any) -> Tiles:
     text = board_as_text(value)
     if len(text) > LONGEST_BOARD_TEXT:
         raise InputError(f"this is too long for a board, which has at most {MOST_CELLS} cells")
-    try:
-        board = Tiles([TILE_OF_WORD[word] for word in text.split(" ")], 0)
-    except KeyError:
-        board = _parse_in_full(text)
+    plain = [TILE_OF_WORD.get(word, -1) for word in text.split(" ")]
+    if is_permutation(plain):
+        return Tiles(plain, 0)
+    board = _parse_in_full(text)
     if not is_permutation(board.tiles):
         raise InputError(_fault(board.tiles, text))
     return board
@@ -55,6 +56,12 @@ def is_board(value: Any) -> bool:
     except InputError:
         return False
     return True
+
+
+def resembles_board(text: str) -> bool:
+    """Whether text is mostly tiles, and so a board that may be mistyped rather than prose."""
+    words = words_of(text)
+    return 2 * sum(w in TILE_OF_WORD or bool(_COMPACT.fullmatch(w)) for w in words) > len(words)
 
 
 def board_as_text(value: Any) -> str:

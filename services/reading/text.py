@@ -30,7 +30,7 @@ from tilesweep.services.reading.notation import (
     is_board,
     parse_board,
     quoted,
-    words_of,
+    resembles_board,
 )
 from tilesweep.services.reading.options import OnNote, ReadOptions
 from tilesweep.services.reading.puzzles import stated_cells
@@ -39,7 +39,6 @@ from tilesweep.shared.errors import InputError
 
 _SAMPLE_LINES = 300
 _SAMPLE_WIDTH = 2**16
-_MISTYPED = re.compile(r"(?:[^0-9]{0,2}[0-9]){4,}+[^0-9]{0,2}")
 
 
 def text_rows(
@@ -73,6 +72,8 @@ def text_rows(
     grids = list(islice(find_grids(sample, options), SAMPLE_ROWS))
     if any((g.lines > 1 and is_board(g.text)) or GOAL_CAPTION.match(g.caption) for g in grids):
         return in_grids
+    if sum(map(_is_side, sample[:SAMPLE_ROWS], sample[1:])) > 1:
+        return in_grids
     start = _title_length(sample)
     if found := headerless_table(sample[start:], wholes, options):
         return found.rows(below_title(start))
@@ -97,9 +98,7 @@ def _line_rows(blocks: Iterator[Block], are_ranks: bool = False) -> Iterator[Row
 def _title_length(sample: list[Line]) -> int:
     """How many lines of prose stand above the first that is mostly tiles. With none, 0."""
     for at, line in enumerate(sample[:MOST_TITLE_LINES]):
-        words = words_of(line.text)
-        tiles = sum(word in TILE_OF_WORD or bool(_MISTYPED.fullmatch(word)) for word in words)
-        if 2 * tiles > len(words) or holds_board(line.text):
+        if resembles_board(line.text) or holds_board(line.text):
             return at
     return 0
 
@@ -111,8 +110,12 @@ def _is_count(lines: list[Line], head: Block) -> bool:
         return False
     following = (line_array(head)[1] > lines[0].number).sum()
     goes_on = len(head.text) >= BLOCK_CHARACTERS and int(text) > following
-    is_side = int(text) ** 2 == len(parse_board(lines[1].text).tiles)
-    return int(text) == following or is_side or (goes_on and len(text) < 8)
+    return int(text) == following or _is_side(*lines[:2]) or (goes_on and len(text) < 8)
+
+
+def _is_side(line: Line, board: Line) -> bool:
+    side = TILE_OF_WORD.get(line.text.strip(), 0)
+    return side > 1 and is_board(board.text) and len(parse_board(board.text).tiles) == side * side
 
 
 def _are_ranks(sample: list[Line], options: ReadOptions) -> bool:

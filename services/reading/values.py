@@ -188,7 +188,8 @@ def _is_one_board(value: Sequence[Any]) -> bool:
     widths = {list_length(item) for item in value}
     if len(value) > 1 and is_board(value):
         return True
-    return widths == {len(value)} and not any(map(is_board, value)) and len(value) < 9
+    is_square = widths == {len(value)} and len(value) < 9
+    return is_square and not any(is_board(item) or _is_pair(item) for item in value)
 
 
 def _is_tile_word(item: Any) -> bool:

@@ -95,9 +95,11 @@ def test_a_published_data_set_of_tile_numbers_is_optimal():
 
 
 def test_a_valid_solution_of_a_board_past_the_limit_is_unproven():
-    hard = "0 12 9 13 15 11 10 14 3 7 2 5 4 8 6 1"
-    moves = tilesweep.solve(hard, algorithm="anytime", time_limit=0.05).moves
-    assert tilesweep.verify([(hard, moves)], node_limit=10).verdicts.tolist() == ["unproven"]
+    board, moves, generator = (*range(1, 16), 0), "", random.Random(1)
+    for move, undo in generator.choices(["ud", "du", "lr", "rl"], k=1000):
+        if after := slide(board, 4, move):
+            board, moves = after, undo + moves
+    assert tilesweep.verify([(board, moves)], node_limit=10).verdicts.tolist() == ["unproven"]
 
 
 @pytest.mark.parametrize("format", [Format.CSV, Format.JSONL, Format.PARQUET, Format.NPZ])

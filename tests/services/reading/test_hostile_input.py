@@ -125,14 +125,14 @@ class Endless(io.RawIOBase):
     """An opening, and then a gigabyte of one pattern."""
 
     def __init__(self, opening, pattern):
-        self.opening, self.pattern, self.served = opening, pattern, 0
+        self.opening, self.pattern, self.served = opening + pattern * 4, pattern, 0
 
     def read(self, size):
         if self.opening:
             data, self.opening = self.opening[:size], self.opening[size:]
             return data
         self.served += size
-        return (self.pattern * size)[:size] if self.served < 10**9 else b""
+        return self.pattern * max(size // len(self.pattern), 1) if self.served < 10**9 else b""
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ class Endless(io.RawIOBase):
         (b"", b"1 "),
         (b"", b" "),
         (b"", b"["),
-        (b"", b'{"a":'),
+        (b"", b'{"":'),
         (b"id,board\n1,", b"x"),
         (b'{"board": "', b"x"),
         (b'[{"board": [', b"1,"),

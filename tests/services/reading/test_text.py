@@ -80,6 +80,10 @@ def test_a_mistyped_first_board_is_not_taken_for_a_title(first):
     assert boards(first) == [None]
 
 
+def test_a_mistyped_first_row_is_not_taken_for_a_header():
+    assert boards(f"a,1 2 3 4 5 6 7 8 8\nb,{A}\nc,{B}\n") == [None, A, B]
+
+
 def test_a_skipped_title_is_mentioned():
     notes = []
     read(f"Week 3\n{A}\n", notes=notes)
