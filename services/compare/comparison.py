@@ -103,6 +103,7 @@ class Comparison:
     """`rows` has the figures of each strategy, for each puzzle and, if asked, each length."""
 
     def __init__(self, contenders: list[Contender], by_length: bool) -> None:
+        self.boards = 0
         self.unsolvable = self.invalid = 0  # Rows that were left out.
         self.first_fault: str | None = None  # The message of the first invalid row.
         self._contenders, self._by_length = contenders, by_length
@@ -115,6 +116,7 @@ class Comparison:
 
     def add(self, puzzle: Puzzle, trials: Trials, optimal: NDArray[np.int16]) -> None:
         """Count in trials by strategy (axis 0) and board (axis 1)."""
+        self.boards += len(optimal)
         by_all = (trials["length"] != NO_LENGTH).all(axis=0)
         groups = optimal if self._by_length else np.zeros_like(optimal)
         tallies = self._tallies.setdefault(puzzle, {})
@@ -144,8 +146,7 @@ class Comparison:
     def remarks(self) -> Iterator[str]:
         """What a reader of the figures should know about the boards behind them."""
         tallies = [group[0] for groups in self._tallies.values() for group in groups.values()]
-        boards = sum(tally.boards for tally in tallies)
-        compared = sum(tally.compared for tally in tallies)
+        boards, compared = self.boards, sum(tally.compared for tally in tallies)
         if compared < boards:
             yield (
                 f"Means are over the {compared:,} of {boards:,} boards that every strategy solved. "
@@ -167,8 +168,6 @@ class Comparison:
     def __repr__(self) -> str:
         """The figures, and below them how each strategy searched."""
         table = self.to_arrow()
-        if not len(table):
-            return "There was no solvable board to compare on.\n"
         names = [name for name in table.column_names if name not in _SETTINGS]
         figures = table.select(["shape", "goal"] * (len(self._tallies) > 1) + names)
         shown = ["strategy", *(name for name in _SETTINGS if name != "algorithm")]

@@ -11,6 +11,7 @@ from tilesweep.services.compare.comparison import TRIAL, Comparison, Trials
 from tilesweep.services.compare.contenders import Contender
 from tilesweep.services.embedded import solve_pages
 from tilesweep.services.watching import UNWATCHED, Watcher
+from tilesweep.shared.errors import InputError
 from tilesweep.shared.options import MOST_CELLS_WITHOUT_TIME_LIMIT, SolveOptions
 from tilesweep.shared.vocabulary import Algorithm, Status
 from tilesweep.shared.work.answers import NO_LENGTH, RECORD
@@ -35,6 +36,8 @@ def run_comparison(
         for chunk in _solvable_chunks(pages, comparison):
             trials = np.stack([runner.run(contender, chunk) for contender in contenders])
             comparison.add(chunk.puzzle, trials, runner.optimal_lengths(contenders, chunk, trials))
+    if not comparison.boards:
+        raise InputError(" ".join(["there is no solvable board to compare on.", *comparison.remarks()]))
     return comparison
 
 

@@ -75,6 +75,13 @@ def test_each_puzzle_of_a_mixed_input_has_its_own_rows():
     assert "3x3" in str(comparison)
 
 
+@pytest.mark.parametrize("boards", [[], ["2 1 3 4 5 6 7 8 0"] * 2, ["1 1 3 0", "1 1 3 0"]])
+@pytest.mark.filterwarnings("ignore")
+def test_nothing_to_compare_on_is_an_error(boards):
+    with pytest.raises(tilesweep.InputError, match="no solvable board"):
+        tilesweep.compare(boards)
+
+
 def test_the_branching_factor_is_that_of_a_uniform_tree():
     # A path, a binary tree, and Russell and Norvig's 52 nodes below the root at depth 5.
     factors = branching_factors(np.array([1001, 15, 53]), np.array([1000, 3, 5]))
