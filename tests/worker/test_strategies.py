@@ -1,4 +1,7 @@
+import subprocess
+import sys
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -187,3 +190,20 @@ def test_a_probe_tells_whether_a_move_starts_a_shortest_solution():
     assert yes.tolist() == [exact[board] == length for board, length, _ in asked]
     assert (answers.records["lower_bound"] > probes.lengths)[~yes].all()
     assert not answers.messages
+
+
+def test_a_second_process_compiles_nothing_and_auto_imports_no_other_engine():
+    script = """
+import sys
+from tests.strategies import *
+from tilesweep.worker.strategies import batches, shallow_engine
+puzzle = puzzle_of("3x3")
+replayed_search(shallow_engine(puzzle), puzzle, seeded_boards(puzzle, 1))
+assert "tilesweep.worker.strategies.catalogue" not in sys.modules
+for name in ("astar", "bfs"):
+    replayed_search(engine_of(puzzle, name), puzzle, seeded_boards(puzzle, 1))
+print(len(batches._search_boards.stats.cache_misses))
+"""
+    command, root = [sys.executable, "-c", script], Path(__file__).parents[2]
+    misses = [subprocess.check_output(command, cwd=root, text=True) for _ in range(2)]
+    assert misses[1] == "0\n"
