@@ -5,9 +5,9 @@ BIN := .venv/bin
 
 # Install the project, and solve 1,000 15-puzzles.
 demo: .venv/installed
-	$(BIN)/tilesweep solve examples/random-4x4.txt --output .venv/demo.csv
+	$(BIN)/tilesweep solve examples/random-4x4.txt --output demo.csv
 	@echo
-	@echo "The solutions are in .venv/demo.csv. Now try a board of your own:"
+	@echo "The solutions are in demo.csv. Now try a board of your own:"
 	@echo
 	@echo "    $(BIN)/tilesweep show 2 3 4 1 5 x 7 6 8"
 

@@ -39,6 +39,7 @@ _SCHEMA = f"""
 _TUNING = """
     PRAGMA synchronous = NORMAL;
     PRAGMA cache_size = -16000;
+    PRAGMA mmap_size = 268435456;
     PRAGMA wal_autocheckpoint = 32000;
 """
 _PUZZLE = "(SELECT id FROM puzzles WHERE rows = :rows AND goal = :goal)"
