@@ -48,10 +48,9 @@ def export(output: Output, redis: RedisOption = None) -> None:
     from tilesweep.services.cache_transfer import cached_pages
     from tilesweep.services.cli.delivery import Delivery
     from tilesweep.services.modes import choose_mode
-    from tilesweep.shared.options import SolveOptions
 
     mode = choose_mode(redis)
-    Delivery(output).of_pages(cached_pages(mode.cache), SolveOptions.checked(), mode.name)
+    Delivery(output).of_pages(cached_pages(mode.cache), mode.name)
 
 
 @app.command("import")

@@ -1,6 +1,7 @@
 """How every solving command ends: the results, then the summary, then the exit status."""
 
 import json
+import os
 import sys
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -49,12 +50,12 @@ class Delivery:
         if len({path.resolve() for path in files}) < len(files):
             raise InputError("--summary and --output name the same file")
         for path in files:
-            check_file(path, inputs)
+            _check_file(path, inputs)
 
     def of_pages(
-        self, pages: Generator[Page, None, None], options: SolveOptions, mode: str
+        self, pages: Generator[Page, None, None], mode: str, options: SolveOptions | None = None
     ) -> NoReturn:
-        """Deliver pages that this process answers."""
+        """Deliver pages that this process answers: by solving, if there are `options`."""
         statistics = Statistics()
 
         def counted() -> Iterator[Page]:
@@ -62,12 +63,13 @@ class Delivery:
                 statistics.add(statistics_of([page]))
                 yield page
 
-        if options.uses_cache:
+        fate = ""
+        if options is not None and options.uses_cache:
             fate = "What was solved is in the cache, so the same command resumes from there."
-        else:
+        elif options is not None:
             fate = "This run did not use the cache, so it cannot be resumed."
         with self.interruptible(fate), closing(pages):
-            self._write(counted(), options)
+            self._write(counted(), options or SolveOptions.checked())
         summary = statistics.summary(statistics.done, self.display.seconds)
         self._conclude(summary, mode, complete=statistics.all_final)
 
@@ -99,7 +101,7 @@ class Delivery:
             with self.display:
                 yield
         except KeyboardInterrupt:
-            say(f"Interrupted. {fate}")
+            say(f"Interrupted. {fate}".rstrip())
             raise typer.Exit(INTERRUPTED) from None
 
     def _write(self, pages: Iterable[Page], options: SolveOptions) -> None:
@@ -123,10 +125,12 @@ class Delivery:
         raise typer.Exit(0 if complete else ROWS_WITHOUT_ANSWER)
 
 
-def check_file(path: Path, inputs: Sequence[str] = ()) -> None:
+def _check_file(path: Path, inputs: Sequence[str] = ()) -> None:
     check_destination(path, inputs)
     if not path.parent.is_dir():
         raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    if not path.exists() and not os.access(path.parent, os.W_OK):
+        raise InputError(f"cannot write {path}: the folder {path.parent} is not writable")
 
 
 def deliver_job(job: "Job", output: Output, follow: bool) -> NoReturn:

@@ -26,11 +26,10 @@ def lookup(
     from tilesweep.services.cli.delivery import Delivery
     from tilesweep.services.lookup import look_up_pages, ranked_page
     from tilesweep.services.modes import choose_mode
-    from tilesweep.shared.options import SolveOptions
 
     if ranks and inputs:
         raise InputError("give boards or --rank, not both")
     delivery = Delivery(replace(output, format=Format.JSONL) if as_json else output, inputs or ())
     mode = choose_mode(redis)
     pages = [ranked_page(ranks, reading.options())] if ranks else reading.pages(inputs)
-    delivery.of_pages(look_up_pages(mode.cache, pages), SolveOptions.checked(), mode.name)
+    delivery.of_pages(look_up_pages(mode.cache, pages), mode.name)

@@ -48,7 +48,7 @@ def solve(
         delivery.of_job(job, mode.name)
     if inputs and delivery.display.has_bars and "-" not in inputs:
         _count_rows_soon(inputs, reading, delivery.display)
-    delivery.of_pages(mode.solve(pages, options, delivery.display), options, mode.name)
+    delivery.of_pages(mode.solve(pages, options, delivery.display), mode.name, options)
 
 
 def _count_rows_soon(inputs: list[str], reading: Reading, display: "Display") -> None:
@@ -109,4 +109,4 @@ def sweep(
     else:
         delivery.display.total = boards.size
         pages = mode.solve(sweep_pages(boards), options, delivery.display)
-        delivery.of_pages(pages, options, mode.name)
+        delivery.of_pages(pages, mode.name, options)

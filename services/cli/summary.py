@@ -17,7 +17,9 @@ _MEANING_OF_MOVES = {
 
 
 def conventions(mode: str, goal: str | None, moves: Notation | None = None) -> str:
-    goal = f"{DEFAULT_GOAL}, the default" if goal in (None, DEFAULT_GOAL) else goal
+    if goal is None:
+        return f"Mode: {mode}."
+    goal = f"{goal}, the default" if goal == DEFAULT_GOAL else goal
     return f"Mode: {mode}. Goal: {goal}. {_MEANING_OF_MOVES[moves or Notation.BLANK]}"
 
 

@@ -45,6 +45,7 @@ def test_an_installed_copy_is_whole_and_runs_the_main_job(tmp_path, source):
     there = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
     found = succeed(sys.executable, "-c", "import tilesweep; print(tilesweep.__file__)", **there)
     assert found.stdout.startswith(str(site))
+    assert succeed(site / "bin" / "tilesweep", "--version", **there).stdout.startswith("tilesweep ")
     shutil.copy(ROOT / "examples" / "random-4x4.txt", tmp_path)
     ran = succeed(site / "bin" / "tilesweep", "solve", "random-4x4.txt", **there)
     assert ran.column("status") == ["solved"] * 1000
