@@ -37,7 +37,9 @@ def run_comparison(
             trials = np.stack([runner.run(contender, chunk) for contender in contenders])
             comparison.add(chunk.puzzle, trials, runner.optimal_lengths(contenders, chunk, trials))
     if not comparison.boards:
-        raise InputError(" ".join(["there is no solvable board to compare on.", *comparison.remarks()]))
+        raise InputError(
+            " ".join(["there is no solvable board to compare on.", *comparison.remarks()])
+        )
     return comparison
 
 

@@ -1,29 +1,23 @@
-import csv
 import json
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import tilesweep
+from tests.commands import run
 from tests.strategies import optimal_lengths, puzzle_of, seeded_boards
 from tilesweep.services.compare.comparison import branching_factors
 from tilesweep.shared.boards.puzzle import board_text
 
 EIGHT = puzzle_of("3x3")
 BOARDS = seeded_boards(EIGHT, 30)
-COMMAND = [Path(sys.executable).with_name("tilesweep"), "compare"]
 
 
 def rows_by_name(*arguments, **options):
     return {row["strategy"]: row for row in tilesweep.compare(*arguments, **options).rows}
-
-
-def run(*arguments):
-    return subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, input="")
 
 
 def test_the_figures_are_those_of_solving_with_each_strategy():
@@ -117,15 +111,20 @@ def test_a_bad_strategy_is_named(names, options, message):
 def test_the_command_writes_a_table_csv_or_json(tmp_path):
     boards = tmp_path / "boards.txt"
     boards.write_text("\n".join(map(board_text, BOARDS)))
-    arguments = [boards, "--algorithm", "bidirectional", "--algorithm", "astar:manhattan"]
+    arguments = [
+        "compare",
+        boards,
+        "--algorithm",
+        "bidirectional",
+        "--algorithm",
+        "astar:manhattan",
+    ]
     expected = tilesweep.compare(BOARDS, ["bidirectional", "astar:manhattan"]).rows
     generated = [row["generated"] for row in expected]
 
     piped = run(*arguments)
-    assert (piped.returncode, piped.stderr) == (0, "")
-    assert [
-        float(row["generated"]) for row in csv.DictReader(piped.stdout.splitlines())
-    ] == generated
+    assert (piped.status, piped.stderr) == (0, "")
+    assert list(map(float, piped.column("generated"))) == generated
     assert run(*arguments, "-o", tmp_path / "out.json").stdout == ""
     written = json.loads((tmp_path / "out.json").read_text())
     assert [row["generated"] for row in written["rows"]] == generated
@@ -134,8 +133,8 @@ def test_the_command_writes_a_table_csv_or_json(tmp_path):
 
 
 def test_the_command_names_an_invalid_row_and_compares_the_rest():
-    done = run("1 2 0 3", "1 1 0 3", "--algorithm", "bfs", "--json")
-    assert (done.returncode, json.loads(done.stdout)["rows"][0]["boards"]) == (1, 1)
+    done = run("compare", "1 2 0 3", "1 1 0 3", "--algorithm", "bfs", "--json")
+    assert (done.status, json.loads(done.stdout)["rows"][0]["boards"]) == (1, 1)
     assert "Invalid rows, left out: 1" in done.stderr
 
 
