@@ -14,7 +14,7 @@ from tilesweep.worker.budget import Budget
 from tilesweep.worker.engine import Probes, ProvingEngine
 from tilesweep.worker.native import now
 from tilesweep.worker.patterns.database import is_built, load_database
-from tilesweep.worker.patterns.indexing import MOST_TABLE_CELLS
+from tilesweep.worker.patterns.numbering import MOST_TABLE_CELLS
 from tilesweep.worker.patterns.store import OnBuild
 from tilesweep.worker.search.engine import PatternEngine
 from tilesweep.worker.search.walking import WalkingEngine

@@ -21,6 +21,13 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+# Numba names machine code after its argument types, and names a record type by a number that
+# depends on what the process has seen before. Two cached kernels could then share one name.
+types.Record.mangling_args = property(
+    lambda record: ("Record" + hashlib.sha256(record.name.encode()).hexdigest()[:16], ())
+)
+
+
 def kernel(function: Function) -> Function:
     """Compile an entry point that Python calls. It releases the GIL and is cached on disk."""
     # Numba reads its folder when a function is decorated; the host program's own is put back.
@@ -66,6 +73,16 @@ def prefetch(_context: Any, array: Any, index: Any) -> Any:
         builder.call(function, [address, for_reading, keep_close, data_cache])
 
     return types.void(array, types.uint64), emit
+
+
+@_intrinsic
+def copy_record(_context: Any, target: Any, _source: Any) -> Any:
+    """Copy in whole vectors. An assignment is cut into pieces around the fields that are used."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        cgutils.raw_memcpy(builder, *arguments, cgutils.intp_t(target.size), 1)
+
+    return types.void(target, target), emit
 
 
 @_intrinsic

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from tilesweep.shared.boards.puzzle import Puzzle
-from tilesweep.shared.boards.shape import Boards, Shape
+from tilesweep.shared.boards.shape import Boards, Shape, neighbours
 from tilesweep.shared.cache.base import Cache
 from tilesweep.shared.options import SolveOptions
 from tilesweep.shared.vocabulary import Algorithm, Status
@@ -218,8 +218,9 @@ def build_tables(puzzle: Puzzle, on_build: OnBuild | None = None) -> None:
     answers = engine.search(goal.boards, Budget(stop_flag()))
     replay(puzzle, goal.boards, answers.moves, answers.records["length"])
     if isinstance(engine, PatternEngine):
-        root = Fringe(np.zeros((1, 0), np.uint8), np.zeros(1, np.uint8))
-        engine.resume(PartChunk(goal, 0, root), Budget(stop_flag()))
+        legal_move = np.argmax(neighbours(puzzle.shape)[puzzle.goal.index(0)] >= 0)
+        one_path = Fringe(np.array([[legal_move]], np.uint8), np.ones(1, np.uint8))
+        engine.resume(PartChunk(goal, 2, one_path), Budget(stop_flag()))
 
 
 def preload() -> None:

@@ -18,17 +18,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tilesweep.shared.boards.ranks import rank
 from tilesweep.shared.boards.shape import Shape
 from tilesweep.worker.native import inline, kernel, trailing_zeros
 from tilesweep.worker.patterns.frame import TableKey
-from tilesweep.worker.patterns.indexing import Index, list_blocks
-from tilesweep.worker.patterns.placements import DIRECTIONS, ONE, block_at, movable, slid
+from tilesweep.worker.patterns.numbering import Numbering, all_orders, list_blocks
+from tilesweep.worker.patterns.placements import DIRECTIONS, ONE, block_at, exchange_mask, movable, places
 
 WORD_BITS = 64
 
 
 class _Search(NamedTuple):
     covered: NDArray[np.uint64]  # For each block.
+    reorder: NDArray[np.uint16]  # What each order becomes when a tile goes from place to place.
     done: NDArray[np.uint64]
     mark: NDArray[np.uint64]
     touched: NDArray[np.bool_]  # Blocks that may have entries to expand.
@@ -41,7 +43,7 @@ def whole_words(bits: int) -> int:
 
 
 def build_table(
-    frame: Shape, index: Index, section: np.void, key: TableKey, reached: Callable[[int], None]
+    frame: Shape, numbering: Numbering, section: np.void, key: TableKey, reached: Callable[[int], None]
 ) -> NDArray[np.uint8]:
     """The table, with a row for each order and a bit for each block.
 
@@ -53,6 +55,7 @@ def build_table(
     bitset = whole_words(len(covered)) * WORD_BITS, whole_words(orders)
     search = _Search(
         covered.view(np.uint64),
+        reorder=_reorderings(frame, size),
         done=np.zeros(bitset, np.uint64),
         mark=np.zeros(bitset, np.uint64),
         touched=np.zeros(len(covered), np.bool_),
@@ -65,7 +68,7 @@ def build_table(
     depth = 0
     while len(blocks := np.flatnonzero(search.touched)):
         search.touched[:] = False
-        reached(_expand_blocks(index, section, search, blocks, bool(depth & 2)))
+        reached(_expand_blocks(numbering, section, search, blocks, bool(depth & 2)))
         depth += 1
 
     table = search.done.reshape(bitset[1] * WORD_BITS, -1)  # Reused, to halve the peak memory.
@@ -73,27 +76,39 @@ def build_table(
     return table[:orders].view(np.uint8).ravel()
 
 
+def _reorderings(frame: Shape, size: int) -> NDArray[np.uint16]:
+    orders = all_orders(size)
+    reorder = np.zeros((size, size, len(orders)), np.uint16)
+    for old_place, new_place in np.ndindex(size, size):
+        if abs(old_place - new_place) < frame.columns:
+            labels = list(range(size))
+            labels.insert(new_place, labels.pop(old_place))
+            reorder[old_place, new_place] = rank(orders[:, labels])
+    return reorder
+
+
 @kernel
 def _expand_blocks(
-    index: Index, section: Any, search: _Search, blocks: NDArray[np.intp], bit: bool
+    numbering: Numbering, section: Any, search: _Search, blocks: NDArray[np.intp], bit: bool
 ) -> int:
     expanded = 0
     for block in blocks:
         count = _take_fresh(search, block, bit)
         expanded += count
-        covered, region = search.covered[block], index.regions[section.regions_at + block]
+        covered, region = search.covered[block], numbering.regions[section.regions_at + block]
         for direction in range(DIRECTIONS if count else 0):
-            sources, step = movable(index, covered, region, direction)
+            sources, step = movable(numbering, covered, region, direction)
             while sources:
                 source = trailing_zeros(sources)
                 sources &= sources - ONE
-                after, row = slid(index, section, covered, source, np.int64(source) + step)
-                target = block_at(index, section, after, source)
-                search.touched[target] = True
-                if row == index.reorder_rows[section.reorder_rows_at]:  # The order stays.
-                    _mark_same(search, target)
+                target = np.int64(source) + step
+                entered = block_at(numbering, section, covered ^ exchange_mask(source, target), source)
+                search.touched[entered] = True
+                old_place, new_place = places(covered, source, target)
+                if old_place == new_place:
+                    _mark_same(search, entered)
                 else:
-                    _mark_reordered(search, target, index.reorder[row:], count)
+                    _mark_reordered(search, entered, search.reorder[old_place, new_place], count)
     return expanded
 
 

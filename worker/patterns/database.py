@@ -11,11 +11,11 @@ from tilesweep.shared.errors import InputError, TooLargeError
 from tilesweep.shared.settings import load_settings
 from tilesweep.worker.patterns import store
 from tilesweep.worker.patterns.frame import TableKey, frame_of, mask_of, table_for
-from tilesweep.worker.patterns.indexing import (
+from tilesweep.worker.patterns.numbering import (
     MOST_TABLE_CELLS,
     SECTION,
-    Index,
-    index_from,
+    Numbering,
+    numbering_from,
     sections_from,
 )
 from tilesweep.worker.patterns.partitions import (
@@ -37,18 +37,17 @@ PATTERN = np.dtype(
         ("partitions", "u4"),  # A bit for each partition that has this pattern.
         *SECTION.descr,
         ("label_of", "u1", 32),  # For each tile, its place in the goal's order, or `ABSENT`.
-        ("tiles", "u1", 8),  # The reverse of that.
         ("size", "u4"),
         ("homes", "u4"),
         ("black_cells", "u4"),  # Of a chequerboard laid on the frame.
-        ("padding", "u1", 12),  # To two cache lines, of which a search reads the first.
+        ("padding", "u1", 20),  # To two cache lines.
     ],
     align=True,
 )
 
 
 class Database(NamedTuple):
-    index: Index
+    numbering: Numbering
     bits: NDArray[np.uint8]  # Bit 1 of each distance. Bit 0 follows from the covered cells.
     patterns: NDArray[np.void]
     # For each tile, the patterns that have it. Short rows repeat their last, which does no harm.
@@ -94,14 +93,13 @@ def assemble(puzzle: Puzzle, partitions: list[Partition], on_build: OnBuild | No
         size = len(tiles)
         pattern["cell_of"][: frame.cells] = cell_of
         pattern["label_of"][tiles] = range(size)
-        pattern["tiles"][:size] = tiles
         pattern["table_at"], pattern["row_bits"] = starts[keys.index(key)], row_bits[size]
         pattern["size"], pattern["homes"] = size, key.homes
         pattern["partitions"] = mask_of(at for at, one in enumerate(partitions) if homes in one)
         for name in SECTION.names or ():
             pattern[name] = sections[size][name]
     by_tile = _patterns_of_tile(patterns, frame.cells)
-    return Database(index_from(frame, arrays), arrays["bits"], patterns, by_tile, len(partitions))
+    return Database(numbering_from(frame, arrays), arrays["bits"], patterns, by_tile, len(partitions))
 
 
 def _tables_of(

@@ -11,7 +11,7 @@ import numpy as np
 from tilesweep.shared.boards.puzzle import Puzzle
 from tilesweep.shared.errors import InputError
 from tilesweep.worker.patterns.frame import frame_of, symmetries
-from tilesweep.worker.patterns.indexing import MOST_PATTERN_TILES, MOST_TABLE_CELLS
+from tilesweep.worker.patterns.numbering import MOST_PATTERN_TILES, MOST_TABLE_CELLS
 
 Pattern: TypeAlias = frozenset[int]
 Partition: TypeAlias = frozenset[Pattern]

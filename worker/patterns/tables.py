@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tilesweep.shared.boards.shape import Shape
 from tilesweep.worker.patterns import store
 from tilesweep.worker.patterns.frame import TableKey
-from tilesweep.worker.patterns.indexing import build_index, index_from, sections_from
+from tilesweep.worker.patterns.numbering import build_numbering, numbering_from, sections_from
 from tilesweep.worker.patterns.store import Arrays, OnBuild
 
 _MOST_BUILD_THREADS = 4  # Each holds twice its table's size.
@@ -22,12 +22,12 @@ _loaded: dict[str, Arrays] = {}
 
 
 def table_name(frame: Shape, keys: list[TableKey]) -> str:
-    digest = hashlib.sha256(repr([tuple(key) for key in keys]).encode())
+    digest = hashlib.sha256(repr([list(key) for key in keys]).encode())
     return f"patterns-{frame}-{digest.hexdigest()[:10]}"
 
 
 def load_tables(frame: Shape, keys: list[TableKey], on_build: OnBuild | None) -> Arrays:
-    """The index's arrays, and as `bits` the tables of `keys`, one after another."""
+    """The numbering's arrays, and as `bits` the tables of `keys`, one after another."""
     name, what = table_name(frame, keys), f"{frame} tables"
     report = on_build or (lambda _what, _share: None)
     if name not in _loaded:
@@ -48,8 +48,8 @@ def _build(
 
     report(what, 0.0)
     sizes = [key.homes.bit_count() for key in keys]
-    arrays = build_index(frame, set(sizes))
-    index, sections = index_from(frame, arrays), sections_from(arrays)
+    arrays = build_numbering(frame, set(sizes))
+    numbering, sections = numbering_from(frame, arrays), sections_from(arrays)
     entries = sum(int(sections[size]["blocks"]) * math.factorial(size) for size in sizes)
     reached: list[int] = []
     abandoned = threading.Event()
@@ -62,7 +62,7 @@ def _build(
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_BUILD_THREADS)) as threads:
         try:
             builds = [
-                threads.submit(build_table, frame, index, sections[size], key, count)
+                threads.submit(build_table, frame, numbering, sections[size], key, count)
                 for key, size in zip(keys, sizes, strict=True)
             ]
             while builds:

@@ -1,87 +1,122 @@
-"""Searches everything within one bound, depth first from the fringe, a batch of nodes at a time."""
+"""Searches everything within one bound, depth first from the fringe, a batch of edges at a time.
+
+The cost of a search is the wait for table entries. So each stage runs over the whole batch before
+the next begins, and an entry arrives while other edges are worked on.
+"""
 
 from typing import Any
 
 import numpy as np
 
 from tilesweep.worker.budget import WITHIN_BUDGET, Budget, spending
-from tilesweep.worker.native import inline
+from tilesweep.worker.native import copy_record, inline, prefetch
 from tilesweep.worker.patterns.placements import ONE
-from tilesweep.worker.search.nodes import Rules, Workspace
-from tilesweep.worker.search.steps import make_child, settle
+from tilesweep.worker.search.nodes import LARGEST_BATCH, Workspace
+from tilesweep.worker.search.rules import Rules
+from tilesweep.worker.search.steps import fetch_entries, finish_lookups, list_edges, make_node, open_trial, start_lookups
+import os
+K1,K2,K3,K4,K5=map(int,os.environ.get("K","32,64,200,14,4").split(","))
 
 # Beside the verdicts of `spending`.
 FOUND, EXHAUSTED = -1, -2
 
-_NODES_BETWEEN_POLLS = 16_384
+NODES_BETWEEN_POLLS = 16_384
 
 
 @inline
 def search_bound(rules: Rules, work: Workspace, budget: Budget) -> int:
     """Go on until a verdict. After `FOUND` the goal's node is just above the stack."""
     state = work.state[0]
-    next_poll = min(state.generated + _NODES_BETWEEN_POLLS, budget.node_limit)
-    while state.top or state.taken < state.ranked:
-        if state.generated >= next_poll:
+    while state.top or state.taken < state.fringe_size:
+        if state.generated >= state.next_poll:
             verdict = spending(budget, state.generated, state.started)
             if verdict != WITHIN_BUDGET:
                 return verdict
-            next_poll = min(state.generated + _NODES_BETWEEN_POLLS, budget.node_limit)
+            state.next_poll = min(state.generated + NODES_BETWEEN_POLLS, budget.node_limit)
 
-        count = _take_batch(rules, work, _batch_size(state.generated))
-        state.generated += count
-        for slot in range(count):
-            edge = work.edges[slot]
-            make_child(rules, work, slot, edge >> 2, edge & 3)
-        if _file_children(rules, work, count):
+        edges = _take_edges(rules, work, _batch_size(work))
+        survivors = try_edges(rules, work, edges)
+        if stack_survivors(rules, work, survivors):
             return FOUND
     return EXHAUSTED
 
 
 @inline
-def _batch_size(generated: int) -> Any:
+def _batch_size(work: Workspace) -> Any:
     """Large batches hide more latency, but waste more nodes on the last dive to the goal."""
-    return np.uint64(min(8 + generated // 256, 32))
+    state = work.state[0]
+    if state.top and state.bound - work.stack[state.top - ONE].depth <= K4:
+        return np.uint64(K5)
+    return np.uint64(min(K1 + state.generated // K2, K3))
 
 
 @inline
-def _take_batch(rules: Rules, work: Workspace, size: Any) -> Any:
-    """List the moves of the next nodes; the most promising go last, to end on top."""
+def _take_edges(rules: Rules, work: Workspace, wanted: Any) -> Any:
+    """List the next edges, the most promising first: from the stack, then from the fringe."""
     state = work.state[0]
-    from_stack = min(size, state.top)
-    from_fringe = min(size - from_stack, state.ranked - state.taken)
-    state.top -= from_stack
-    state.taken += from_fringe
-    count = np.uint64(0)
-    for back in range(from_fringe):
-        count = _list_moves(rules, work, work.ranking[state.taken - ONE - back], count)
-    for position in range(state.top, state.top + from_stack):
-        count = _list_moves(rules, work, position, count)
+    state.keeping &= state.expanded_count + 2 * LARGEST_BATCH <= len(work.expanded)
+    top, position, count = state.top, state.expanded_count, np.uint64(0)
+    while top and count < wanted:
+        top -= ONE
+        node, listed = work.stack[top], count
+        prefetch(rules.pruning.next_state, np.uint64(4 * node.pruning))
+        copy_record(work.expanded[position], node)
+        count = list_edges(rules, node, position, work.edges, count)
+        position += np.uint64(count != listed)
+    state.top = top
+    state.generated += count
+    if state.keeping:
+        state.expanded_count = position
+
+    while count < wanted and state.taken < state.fringe_size:
+        work.edges[count] = work.fringe[state.taken]
+        state.taken += ONE
+        count += ONE
     return count
 
 
 @inline
-def _list_moves(rules: Rules, work: Workspace, position: Any, count: Any) -> Any:
-    node = work.nodes[position]
-    moves = rules.pruning.allowed[node.pruning] & rules.legal[node.blank]
-    for move in range(4):
-        work.edges[count] = 4 * position + move
-        count += np.uint64(moves >> move & 1)
-    return count
-
-
-@inline
-def _file_children(rules: Rules, work: Workspace, count: Any) -> bool:
-    """Stack the children within the bound, and keep the others. Returns whether one is the goal."""
+def try_edges(rules: Rules, work: Workspace, count: Any) -> Any:
+    """Look the edges up lane by lane, dropping those cut off. Returns how many are `alive`."""
     state = work.state[0]
-    state.keeping &= state.kept + count < state.keep_end
-    top, kept, keeping, bound = state.top, state.kept, np.uint64(state.keeping), state.bound
     for slot in range(count):
-        cut = settle(rules, work, slot, bound, top, kept)
-        if work.children[slot].depth == bound and not cut:
+        open_trial(rules, work, work.trials[slot], work.edges[slot])
+        start_lookups(rules, work, work.trials[slot], 0)
+        work.alive[slot] = slot
+
+    cut_count, at_once = state.cut_count, len(work.trials[0].entries)
+    for turn in range(len(work.trials[0].placements) // at_once):
+        lane = turn * at_once
+        if lane:
+            for at in range(count):
+                start_lookups(rules, work, work.trials[work.alive[at]], lane)
+        for at in range(count):
+            fetch_entries(rules, work.trials[work.alive[at]])
+        alive = np.uint64(0)
+        for at in range(count):
+            slot = work.alive[at]
+            cut = finish_lookups(rules, work.trials[slot], lane)
+            work.alive[alive], work.cut[cut_count] = slot, work.trials[slot].edge
+            alive += ONE - cut
+            cut_count += cut
+        count = alive
+    if state.keeping:
+        state.cut_count = cut_count
+    return count
+
+
+@inline
+def stack_survivors(rules: Rules, work: Workspace, count: Any) -> bool:
+    """Make the nodes of the edges that are alive. Returns whether one is the goal."""
+    state = work.state[0]
+    top, bound = state.top, state.bound
+    while count:
+        count -= ONE  # Backwards, so that the most promising ends on top.
+        node = work.stack[top]
+        make_node(rules, work, node, work.trials[work.alive[count]], bound)
+        if node.depth == bound:
             state.top = top
             return True
-        top += ONE - cut
-        kept += cut & keeping
-    state.top, state.kept = top, kept
+        top += ONE
+    state.top = top
     return False

@@ -14,11 +14,12 @@ from tilesweep.shared.boards.moves import MOVES_PER_BYTE, PackedMoves
 from tilesweep.shared.boards.shape import Boards
 from tilesweep.shared.vocabulary import Status
 from tilesweep.worker.budget import INTERRUPTED, OVER_LIMIT, Budget, may_start
-from tilesweep.worker.native import clock, inline, kernel
-from tilesweep.worker.search.bounded import EXHAUSTED, FOUND, search_bound
-from tilesweep.worker.search.nodes import STACK_SIZE, Rules, Workspace
+from tilesweep.worker.native import clock, copy_record, inline, kernel
+from tilesweep.worker.search.bounded import EXHAUSTED, FOUND, NODES_BETWEEN_POLLS, search_bound
+from tilesweep.worker.search.nodes import Workspace
+from tilesweep.worker.search.rules import Rules
 from tilesweep.worker.search.pruning import START
-from tilesweep.worker.search.steps import set_root
+from tilesweep.worker.search.steps import list_edges, set_root, tight_partitions
 
 SOLVED, LIMIT = Status.SOLVED.value, Status.LIMIT.value
 
@@ -53,7 +54,7 @@ def solve_boards(
         record.status = SOLVED if verdict == FOUND else LIMIT
         if verdict == FOUND:
             record.length = state.bound
-            path = work.nodes[state.top].path
+            path = work.stack[state.top].path
             for byte in range(len(path)):
                 moves[at, byte] = path[byte]
         state.started = ended
@@ -63,25 +64,23 @@ def solve_boards(
 def _deepen(
     rules: Rules, work: Workspace, budget: Budget, board: Any, first_state: int, proven: int
 ) -> int:
-    state, root = work.state[0], work.nodes[STACK_SIZE]
-    half = len(work.ranking)
+    state, root = work.state[0], work.expanded[0]
     estimate = set_root(rules, work, root, board, first_state)
     proven += (proven ^ estimate) & 1  # Every solution of a board has the same parity.
-    deepest = len(root.path) * MOVES_PER_BYTE if first_state == START else proven
-    state.bound, state.generated, state.top = estimate, 0, 0
+    is_probe = first_state != START
+    deepest = proven if is_probe else len(root.path) * MOVES_PER_BYTE
+    state.bound = max(estimate, proven) if is_probe else estimate
+    state.top, state.generated, state.expanded_count, state.keeping = 0, 0, 1, not is_probe
+    state.next_poll = min(NODES_BETWEEN_POLLS, budget.node_limit)
     if estimate == 0:
-        work.nodes[0] = root
+        copy_record(work.stack[0], root)
+        state.bound = 0
         return FOUND
 
-    work.ranking[0], state.ranked = STACK_SIZE, 1
-    keep_start, state.keeping = STACK_SIZE + half, first_state == START
-    while True:
-        if not state.keeping:
-            # Up to here lower bounds were worth repeating: they built the fringe.
-            state.bound = max(state.bound, proven)
-        if state.bound > deepest:
-            return OVER_LIMIT
-        state.taken, state.kept, state.keep_end = 0, keep_start, keep_start + half
+    root.tight = tight_partitions(root, state.bound)
+    state.generated = state.fringe_size = list_edges(rules, root, 0, work.fringe, np.uint64(0))
+    while state.bound <= deepest:
+        state.taken = state.cut_count = 0
         while True:
             verdict = search_bound(rules, work, budget)
             # Below the proven bound there is nothing to hand over, so patience does not count.
@@ -90,31 +89,30 @@ def _deepen(
         if verdict != EXHAUSTED:
             return verdict
         state.bound += 2
+        root.tight = 0
         if state.keeping:
-            _rank_fringe(work, np.uint64(keep_start), state.kept)
-            keep_start = 2 * STACK_SIZE + half - keep_start
+            _rank_fringe(work)
+        else:
+            # Until now it paid to repeat proven bounds, because they built the fringe.
+            state.bound = max(state.bound, proven)
+    return OVER_LIMIT
 
 
 @inline
-def _rank_fringe(work: Workspace, start: Any, end: Any) -> None:
-    """A counting sort of the kept nodes."""
+def _rank_fringe(work: Workspace) -> None:
+    """Make the cut edges the fringe, deepest first, by a counting sort."""
     state, counts = work.state[0], work.counts
-    priorities = state.bound + 1
-    for priority in range(priorities):
-        counts[priority] = 0
-    for position in range(start, end):
-        counts[_priority(work.nodes[position], state.bound)] += 1
-    before = 0
-    for priority in range(priorities):
-        counts[priority], before = before, before + counts[priority]
-    for position in range(start, end):
-        priority = _priority(work.nodes[position], state.bound)
-        work.ranking[counts[priority]] = position
-        counts[priority] += 1
-    state.ranked = end - start
-
-
-@inline
-def _priority(node: Any, bound: int) -> Any:
-    """Lower is sooner."""
-    return np.uint64(bound - node.depth)
+    for depth in range(state.bound):
+        counts[depth] = 0
+    for at in range(state.cut_count):
+        parent = work.expanded[work.cut[at] >> 2]
+        counts[parent.depth] += 1
+        parent.tight = 0  # The bound has risen.
+    shallower = state.fringe_size = state.cut_count
+    for depth in range(state.bound):
+        shallower -= np.uint64(counts[depth])
+        counts[depth] = shallower
+    for at in range(state.cut_count):
+        depth = work.expanded[work.cut[at] >> 2].depth
+        work.fringe[counts[depth]] = work.cut[at]
+        counts[depth] += 1

@@ -1,11 +1,12 @@
-"""The tuned search as an engine, with the means to suspend a search and go on with it."""
+"""The tuned search as an engine, with the means to suspend a search and to go on with it."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tilesweep.shared.boards.moves import packed_width
+from tilesweep.shared.boards.moves import MOVES_PER_BYTE, PackedMoves, packed_width
 from tilesweep.shared.boards.puzzle import Puzzle
 from tilesweep.shared.boards.shape import Boards
+from tilesweep.shared.settings import load_settings
 from tilesweep.shared.vocabulary import Status
 from tilesweep.shared.work.answers import Answers
 from tilesweep.shared.work.chunks import BoardChunk, Fringe, PartChunk, Slice
@@ -13,21 +14,22 @@ from tilesweep.worker.budget import Budget
 from tilesweep.worker.engine import Probes
 from tilesweep.worker.native import now
 from tilesweep.worker.patterns.database import Database
-from tilesweep.worker.search.bounded import EXHAUSTED, FOUND
+from tilesweep.worker.search.bounded import EXHAUSTED, FOUND, NODES_BETWEEN_POLLS
 from tilesweep.worker.search.deepening import solve_boards
-from tilesweep.worker.search.nodes import longest_path, make_rules, make_workspace
+from tilesweep.worker.search.nodes import longest_path, make_workspace
 from tilesweep.worker.search.pruning import AFTER_MOVE, START, load_pruning
 from tilesweep.worker.search.resuming import search_paths
+from tilesweep.worker.search.rules import make_rules
 
-_PATHS_AT_ONCE = 256  # Restored together; those that a slice never reaches cost nothing.
+_PATHS_AT_ONCE = 128  # Restored together; those that a slice never reaches cost nothing.
 
 
 class PatternEngine:
     def __init__(self, puzzle: Puzzle, database: Database) -> None:
         shape = puzzle.shape
         self._longest = longest_path(shape)
-        self._rules = make_rules(shape, database, load_pruning(shape, 12))
-        self._work = make_workspace(shape, self._rules, 2**16)
+        self._rules = make_rules(shape, database, load_pruning(shape, 12 if shape.cells <= 16 else 14))
+        self._work = make_workspace(shape, self._rules, load_settings().search_memory)
 
     def search(
         self, boards: Boards, budget: Budget, proven: NDArray[np.int16] | None = None
@@ -39,50 +41,53 @@ class PatternEngine:
 
     def suspend(self, board: BoardChunk, record: np.void) -> Slice:
         """The slice of the board whose search has just been interrupted."""
-        bound = int(record["lower_bound"])
-        fringe = self._unsearched() if self._work.state["bound"][0] == bound else None
-        part = PartChunk(board, bound, fringe)
-        return Slice(part, int(record["nodes"]), float(record["seconds"]))
+        bound, fringe = int(record["lower_bound"]), None
+        if self._work.state["bound"][0] == bound:
+            fringe = _trimmed(*self._unsearched())
+        return Slice(PartChunk(board, bound, fringe), int(record["nodes"]), float(record["seconds"]))
 
     def resume(self, part: PartChunk, budget: Budget) -> Slice:
         if part.fringe is None:
             return self._restart(part, budget)
         state = self._work.state[0]
         state["bound"], state["generated"], state["started"] = part.bound, 0, now()
+        state["next_poll"] = NODES_BETWEEN_POLLS  # So that every slice makes progress.
         paths = np.zeros((len(part.fringe), packed_width(self._longest)), np.uint8)
         paths[:, : part.fringe.paths.shape[1]] = part.fringe.paths
-        depths, verdict = part.fringe.depths.copy(), EXHAUSTED
+        depths, board, verdict = part.fringe.depths.copy(), part.board.boards[0], EXHAUSTED
         while verdict == EXHAUSTED and len(depths):
-            some = slice(_PATHS_AT_ONCE)
-            verdict = search_paths(
-                self._rules, self._work, budget, part.board.boards[0], paths[some], depths[some]
-            )
-            paths, depths = paths[_PATHS_AT_ONCE:], depths[_PATHS_AT_ONCE:]
-        left = self._unsearched()
-        width = packed_width(int(max(left.depths.max(initial=0), depths.max(initial=0))))
-        left = Fringe(
-            np.concatenate(
-                [np.pad(left.paths, ((0, 0), (0, width - left.paths.shape[1]))), paths[:, :width]]
-            ),
-            np.concatenate([left.depths, depths]),
-        )
+            some, others = slice(_PATHS_AT_ONCE), slice(_PATHS_AT_ONCE, None)
+            verdict = search_paths(self._rules, self._work, budget, board, paths[some], depths[some])
+            paths, depths = paths[others], depths[others]
+
+        begun_paths, begun_depths = self._unsearched()
+        left = _trimmed(np.concatenate([begun_paths, paths]), np.concatenate([begun_depths, depths]))
         share_left = part.share * min(1, len(left) / len(part.fringe))
         return Slice(
             PartChunk(part.board, part.bound, left, share_left),
             nodes=int(state["generated"]),
             seconds=now() - float(state["started"]),
             share_done=part.share - share_left,
-            solution=self._work.nodes["path"][state["top"]].copy() if verdict == FOUND else None,
+            solution=self._work.stack["path"][state["top"]].copy() if verdict == FOUND else None,
         )
 
     def _restart(self, part: PartChunk, budget: Budget) -> Slice:
         answers = self.search(part.board.boards, budget, np.array([part.bound], np.int16))
-        turn = self.suspend(part.board, answers.records[0])
-        if answers.records["status"][0] == Status.SOLVED:
+        record = answers.records[0]
+        if record["nodes"] == 0:  # Stopped before it began, so the workspace is another search's.
+            return Slice(part, nodes=0, seconds=0.0)
+        turn = self.suspend(part.board, record)
+        if record["status"] == Status.SOLVED:
             turn.solution = answers.moves[0]
         return turn
 
-    def _solve(self, boards, budget, first_states, proven):  # type: ignore[no-untyped-def]
+    def _solve(
+        self,
+        boards: Boards,
+        budget: Budget,
+        first_states: NDArray[np.uint8],
+        proven: NDArray[np.int16] | None,
+    ) -> Answers:
         answers = Answers.pending(len(boards), self._longest)
         if proven is not None:
             answers.records["lower_bound"] = proven
@@ -91,10 +96,16 @@ class PatternEngine:
         )
         return answers
 
-    def _unsearched(self) -> Fringe:
+    def _unsearched(self) -> tuple[PackedMoves, NDArray[np.uint8]]:
+        """The paths and depths of the stack's nodes, and then of the fringe's edges."""
         work, state = self._work, self._work.state[0]
-        stack = np.arange(int(state["top"]))[::-1]
-        positions = np.concatenate([stack, work.ranking[state["taken"] : state["ranked"]]])
-        depths = work.nodes["depth"][positions]
-        width = packed_width(int(depths.max(initial=0)))
-        return Fringe(work.nodes["path"][positions, :width], depths)
+        stacked = work.stack[: state["top"]][::-1]
+        parents, moves = np.divmod(work.fringe[state["taken"] : state["fringe_size"]], 4)
+        paths, depths = work.expanded["path"][parents], work.expanded["depth"][parents]
+        byte, place = np.divmod(depths, MOVES_PER_BYTE)
+        paths[np.arange(len(paths)), byte] |= moves.astype(np.uint8) << 2 * place
+        return np.concatenate([stacked["path"], paths]), np.concatenate([stacked["depth"], depths + 1])
+
+
+def _trimmed(paths: PackedMoves, depths: NDArray[np.uint8]) -> Fringe:
+    return Fringe(paths[:, : packed_width(int(depths.max(initial=0)))], depths)

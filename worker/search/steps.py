@@ -1,7 +1,5 @@
-"""What happens to one node: a root is set up, a child is made, and its cost is settled.
-
-Making a child only starts the reads of its table entries. Settling uses them, many children
-later, by when they have arrived. Nothing here branches on the data.
+"""What happens to one edge: it is tried against each of its tile's patterns, and only if none cuts
+it off is its node made. Nothing here branches on the data.
 """
 
 from typing import Any
@@ -10,18 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilesweep.shared.boards.moves import MOVES_PER_BYTE
-from tilesweep.worker.native import inline
-from tilesweep.worker.patterns.lookup import descend, fetch_ahead, place, rises, slide
-from tilesweep.worker.search.nodes import Rules, Workspace
+from tilesweep.worker.native import copy_record, inline
+from tilesweep.worker.patterns.lookup import correct, distance_of, fetch, place, slide
+from tilesweep.worker.search.nodes import Workspace
+from tilesweep.worker.search.rules import MOST_LANES, Rules
 
 _EACH_BYTE = np.uint64(0x0101010101010101)
 _HIGH_BITS = np.uint64(0x8080808080808080)
+_GATHER_HIGH_BITS = np.uint64(0x0002040810204081)  # Multiplying brings them into the top byte.
 _BITS_AS_BYTES = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)
 
 
 @inline
 def set_root(rules: Rules, work: Workspace, root: Any, board: NDArray[np.uint8], state: int) -> int:
-    """Fill in the node of a board. Returns the heuristic's estimate."""
+    """Fill in the node of a board, all but `tight`. Returns the heuristic's estimate."""
     database = rules.database
     for cell in range(len(board)):
         root.tiles[cell] = board[cell]
@@ -30,10 +30,7 @@ def set_root(rules: Rules, work: Workspace, root: Any, board: NDArray[np.uint8],
     for at in range(len(root.path)):
         root.path[at] = 0
     for at in range(len(database.patterns)):
-        pattern = database.patterns[at]
-        covered, order, block = place(database, pattern, board)
-        root.covered[at], root.order[at] = covered, order
-        root.distance[at] = descend(database, pattern, covered, order, block, work.trail)
+        root.placements[at] = place(database, database.patterns[at], board, work.trail)
 
     for word in range(len(root.costs)):
         root.costs[word] = 0
@@ -41,65 +38,89 @@ def set_root(rules: Rules, work: Workspace, root: Any, board: NDArray[np.uint8],
     for partition in range(database.partitions):
         total = 0
         for at in range(len(database.patterns)):
-            total += root.distance[at] * (database.patterns[at].partitions >> partition & 1)
+            counted = database.patterns[at].partitions >> partition & 1
+            total += distance_of(root.placements[at]) * counted
         root.costs[partition // 8] |= np.uint64(total // 2) << np.uint64(partition % 8 * 8)
         estimate = max(estimate, total)
     return estimate
 
 
 @inline
-def make_child(rules: Rules, work: Workspace, slot: Any, parent_at: Any, move: Any) -> None:
-    """Put a node's child in `work.children[slot]`, with its parent's costs for now."""
-    database = rules.database
-    work.children[slot] = work.nodes[parent_at]
-    parent, child, lookups = work.nodes[parent_at], work.children[slot], work.lookups[slot]
-    blank, depth = parent.blank, parent.depth
+def tight_partitions(node: Any, bound: int) -> Any:
+    # With this added, a cost's byte overflows into its high bit exactly if it is at the bound.
+    headroom = np.uint64(128 - bound // 2) * _EACH_BYTE
+    tight = np.uint64(0)
+    for word in range(len(node.costs)):
+        overflows = node.costs[word] + headroom & _HIGH_BITS
+        tight |= overflows * _GATHER_HIGH_BITS >> np.uint64(56) << np.uint64(8 * word)
+    return tight
+
+
+@inline
+def list_edges(rules: Rules, node: Any, position: Any, edges: Any, count: Any) -> Any:
+    """Append the edges of the node at this position in `expanded`. Returns their new count."""
+    moves = rules.pruning.allowed[node.pruning] & rules.legal[node.blank]
+    for move in range(4):
+        edges[count] = 4 * position + move
+        count += np.uint64(moves >> move & 1)
+    return count
+
+
+@inline
+def open_trial(rules: Rules, work: Workspace, trial: Any, edge: Any) -> None:
+    parent, move = work.expanded[edge >> 2], edge & 3
+    blank = parent.blank
     cell = rules.lands_on[4 * blank + move]
     tile = parent.tiles[cell]
-    child.tiles[blank], child.blank, child.depth = tile, cell, depth + 1
-    child.pruning = rules.pruning.next_state[4 * parent.pruning + move]
-    byte = depth // MOVES_PER_BYTE
-    child.path[byte] = parent.path[byte] | move << 2 * (depth % MOVES_PER_BYTE)
-    for lane in range(len(lookups.entry)):
-        at = database.patterns_of_tile[tile, lane]
-        child.covered[at], child.order[at], entry = slide(
-            database, database.patterns[at], parent.covered[at], parent.order[at], cell, blank
+    trial.edge, trial.tile, trial.cell, trial.blank = edge, tile, cell, blank
+    trial.lanes_at, trial.tight, trial.risen = (4 * tile + move) * MOST_LANES, parent.tight, 0
+
+
+@inline
+def start_lookups(rules: Rules, work: Workspace, trial: Any, first_lane: int) -> None:
+    database, parent = rules.database, work.expanded[trial.edge >> 2]
+    cell, blank, lanes_at = trial.cell, trial.blank, trial.lanes_at
+    for turn in range(len(trial.entries)):
+        lane = first_lane + turn
+        at = rules.lanes[lanes_at + lane]
+        pattern, level = database.patterns[at], lane < rules.level_lanes
+        trial.placements[lane], trial.keys[turn], trial.entries[turn] = slide(
+            database, pattern, parent.placements[at], cell, blank, level
         )
-        fetch_ahead(database, entry)
-        lookups.entry[lane], lookups.pattern[lane] = entry, at
+        trial.partitions[turn] = pattern.partitions
 
 
 @inline
-def settle(
-    rules: Rules, work: Workspace, slot: Any, bound: int, within_at: Any, cut_at: Any
-) -> Any:
-    """Read a child's entries, and store it at one of two places. Returns 1 if it is cut off."""
-    database, child, lookups = rules.database, work.children[slot], work.lookups[slot]
-    risen_lanes = risen_partitions = np.uint64(0)
-    for lane in range(len(lookups.entry)):
-        at = lookups.pattern[lane]
-        risen = rises(database, lookups.entry[lane], child.distance[at])
-        risen_lanes |= risen << np.uint64(lane)
-        risen_partitions |= database.patterns[at].partitions * risen
-
-    # A byte overflows into its high bit exactly if that partition's cost passes the bound.
-    headroom = np.uint64(127 - bound // 2) * _EACH_BYTE
-    overflows = np.uint64(0)
-    for word in range(len(child.costs)):
-        overflows |= _cost_word(child, word, risen_partitions) + headroom
-    cut = np.uint64(overflows & _HIGH_BITS != 0)
-
-    place_at = within_at + (cut_at - within_at) * cut
-    work.nodes[place_at] = child
-    node = work.nodes[place_at]
-    for word in range(len(child.costs)):
-        node.costs[word] = _cost_word(child, word, risen_partitions)
-    for lane in range(len(lookups.entry)):
-        at = lookups.pattern[lane]
-        node.distance[at] = child.distance[at] + 2 * (risen_lanes >> lane & 1) - 1
-    return cut
+def fetch_entries(rules: Rules, trial: Any) -> None:
+    for turn in range(len(trial.entries)):
+        trial.entries[turn] = fetch(rules.database, trial.keys[turn], trial.entries[turn])
 
 
 @inline
-def _cost_word(node: Any, word: int, risen_partitions: Any) -> Any:
-    return node.costs[word] + _BITS_AS_BYTES[risen_partitions >> 8 * word & 255]
+def finish_lookups(rules: Rules, trial: Any, first_lane: int) -> Any:
+    """Returns 1 if the edge is cut off, or else 0."""
+    risen = np.uint64(trial.risen)
+    for turn in range(len(trial.entries)):
+        lane = first_lane + turn
+        trial.placements[lane], rose = correct(
+            rules.database, trial.placements[lane], trial.entries[turn]
+        )
+        risen |= trial.partitions[turn] * rose
+    trial.risen = risen
+    return np.uint64(risen & trial.tight != 0)
+
+
+@inline
+def make_node(rules: Rules, work: Workspace, node: Any, trial: Any, bound: int) -> None:
+    parent, move = work.expanded[trial.edge >> 2], trial.edge & 3
+    copy_record(node, parent)
+    depth = parent.depth
+    node.tiles[trial.blank], node.blank, node.depth = trial.tile, trial.cell, depth + 1
+    node.pruning = rules.pruning.next_state[4 * parent.pruning + move]
+    byte = depth // MOVES_PER_BYTE
+    node.path[byte] = parent.path[byte] | move << 2 * (depth % MOVES_PER_BYTE)
+    for lane in range(len(trial.placements)):
+        node.placements[rules.lanes[trial.lanes_at + lane]] = trial.placements[lane]
+    for word in range(len(node.costs)):
+        node.costs[word] = parent.costs[word] + _BITS_AS_BYTES[trial.risen >> 8 * word & 255]
+    node.tight = tight_partitions(node, bound)

@@ -12,7 +12,7 @@ from tilesweep.worker.budget import Budget
 from tilesweep.worker.engine import Probes
 from tilesweep.worker.native import clock, kernel
 from tilesweep.worker.patterns.database import Database
-from tilesweep.worker.patterns.lookup import LONGEST_DESCENT, descend, place
+from tilesweep.worker.patterns.lookup import LONGEST_DESCENT, distance_of, place
 
 _LONGEST = 40  # Above any solution of up to nine cells.
 _SOLVED, _LIMIT = Status.SOLVED.value, Status.LIMIT.value
@@ -62,8 +62,7 @@ def _walk(
     pattern, started = database.patterns[0], clock()
     for at in range(len(boards)):
         board, record = boards[at], records[at]
-        covered, order, block = place(database, pattern, board)
-        length = descend(database, pattern, covered, order, block, trail)
+        length = distance_of(place(database, pattern, board, trail))
         record.nodes, record.lower_bound = length, length
         if length > node_limit:
             record.status = _LIMIT

@@ -7,7 +7,7 @@ from tilesweep.shared.options import DEFAULT_WEIGHT, MOST_MOVES, SolveOptions
 from tilesweep.shared.settings import load_settings
 from tilesweep.shared.vocabulary import Algorithm, Heuristic
 from tilesweep.worker.patterns.database import is_built, load_database
-from tilesweep.worker.patterns.indexing import MOST_TABLE_CELLS
+from tilesweep.worker.patterns.numbering import MOST_TABLE_CELLS
 from tilesweep.worker.patterns.store import OnBuild
 from tilesweep.worker.strategies.anytime.engine import AnytimeEngine
 from tilesweep.worker.strategies.batches import MeasuringEngine

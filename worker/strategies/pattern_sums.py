@@ -1,9 +1,6 @@
 """The `pdb` heuristic: the largest sum of pattern distances over a database's partitions.
 
-A node's memo is one word for each partition, its sum, and then one for each pattern:
-
-    bit    63 ... 48   47 ... 32   31 ....... 0
-           distance      order     covered cells
+A node's memo is one word for each partition, its sum, and then each pattern's placement.
 """
 
 from typing import Any, NamedTuple
@@ -33,10 +30,9 @@ class PatternSums(NamedTuple):
             memo[partition] = 0
         for number in range(len(database.patterns)):
             pattern = database.patterns[number]
-            covered, order, block = lookup.place(database, pattern, board)
-            distance = lookup.descend(database, pattern, covered, order, block, self.trail)
-            memo[database.partitions + number] = _packed(covered, order, distance)
-            _add_to_sums(database, pattern, memo, distance)
+            placement = lookup.place(database, pattern, board, self.trail)
+            memo[database.partitions + number] = placement
+            _add_to_sums(database, pattern, memo, lookup.distance_of(placement))
         return _largest_sum(database, memo)
 
     def change(self, board: Board, slide: Slide, memos: Memos, parent: int, child: int) -> int:
@@ -48,24 +44,12 @@ class PatternSums(NamedTuple):
             pattern, word = database.patterns[number], database.partitions + number
             if after[word] != before[word]:
                 break  # A tile in fewer patterns than others has its last one repeated.
-            covered, order, distance = _unpacked(before[word])
-            covered, order, entry = lookup.slide(
-                database, pattern, covered, order, slide.source, slide.target
+            placement, key, row = lookup.slide(
+                database, pattern, before[word], slide.source, slide.target, False
             )
-            step = 1 if lookup.rises(database, entry, distance) else -1
-            after[word] = _packed(covered, order, distance + step)
-            _add_to_sums(database, pattern, after, step)
+            after[word], risen = lookup.correct(database, placement, lookup.fetch(database, key, row))
+            _add_to_sums(database, pattern, after, 1 if risen else -1)
         return _largest_sum(database, after) - _largest_sum(database, before)
-
-
-@inline
-def _packed(covered: Any, order: Any, distance: int) -> np.int64:
-    return np.int64(covered) | np.int64(order) << 32 | distance << 48
-
-
-@inline
-def _unpacked(word: int) -> tuple[np.uint64, np.uint64, int]:
-    return np.uint64(word & 0xFFFF_FFFF), np.uint64(word >> 32 & 0xFFFF), word >> 48
 
 
 @inline
