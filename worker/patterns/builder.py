@@ -23,7 +23,14 @@ from tilesweep.shared.boards.shape import Shape
 from tilesweep.worker.native import inline, kernel, trailing_zeros
 from tilesweep.worker.patterns.frame import TableKey
 from tilesweep.worker.patterns.numbering import Numbering, all_orders, list_blocks
-from tilesweep.worker.patterns.placements import DIRECTIONS, ONE, block_at, exchange_mask, movable, places
+from tilesweep.worker.patterns.placements import (
+    DIRECTIONS,
+    ONE,
+    block_at,
+    exchange_mask,
+    movable,
+    places,
+)
 
 WORD_BITS = 64
 
@@ -43,7 +50,11 @@ def whole_words(bits: int) -> int:
 
 
 def build_table(
-    frame: Shape, numbering: Numbering, section: np.void, key: TableKey, reached: Callable[[int], None]
+    frame: Shape,
+    numbering: Numbering,
+    section: np.void,
+    key: TableKey,
+    reached: Callable[[int], None],
 ) -> NDArray[np.uint8]:
     """The table, with a row for each order and a bit for each block.
 
@@ -102,7 +113,9 @@ def _expand_blocks(
                 source = trailing_zeros(sources)
                 sources &= sources - ONE
                 target = np.int64(source) + step
-                entered = block_at(numbering, section, covered ^ exchange_mask(source, target), source)
+                entered = block_at(
+                    numbering, section, covered ^ exchange_mask(source, target), source
+                )
                 search.touched[entered] = True
                 old_place, new_place = places(covered, source, target)
                 if old_place == new_place:

@@ -99,7 +99,9 @@ def assemble(puzzle: Puzzle, partitions: list[Partition], on_build: OnBuild | No
         for name in SECTION.names or ():
             pattern[name] = sections[size][name]
     by_tile = _patterns_of_tile(patterns, frame.cells)
-    return Database(numbering_from(frame, arrays), arrays["bits"], patterns, by_tile, len(partitions))
+    return Database(
+        numbering_from(frame, arrays), arrays["bits"], patterns, by_tile, len(partitions)
+    )
 
 
 def _tables_of(

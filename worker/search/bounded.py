@@ -4,6 +4,7 @@ The cost of a search is the wait for table entries. So each stage runs over the 
 the next begins, and an entry arrives while other edges are worked on.
 """
 
+import os
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,16 @@ from tilesweep.worker.native import copy_record, inline, prefetch
 from tilesweep.worker.patterns.placements import ONE
 from tilesweep.worker.search.nodes import LARGEST_BATCH, Workspace
 from tilesweep.worker.search.rules import Rules
-from tilesweep.worker.search.steps import fetch_entries, finish_lookups, list_edges, make_node, open_trial, start_lookups
-import os
-K1,K2,K3,K4,K5=map(int,os.environ.get("K","32,64,200,14,4").split(","))
+from tilesweep.worker.search.steps import (
+    fetch_entries,
+    finish_lookups,
+    list_edges,
+    make_node,
+    open_trial,
+    start_lookups,
+)
+
+K1, K2, K3, K4, K5 = map(int, os.environ.get("K", "32,64,200,14,4").split(","))
 
 # Beside the verdicts of `spending`.
 FOUND, EXHAUSTED = -1, -2

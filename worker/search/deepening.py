@@ -17,8 +17,8 @@ from tilesweep.worker.budget import INTERRUPTED, OVER_LIMIT, Budget, may_start
 from tilesweep.worker.native import clock, copy_record, inline, kernel
 from tilesweep.worker.search.bounded import EXHAUSTED, FOUND, NODES_BETWEEN_POLLS, search_bound
 from tilesweep.worker.search.nodes import Workspace
-from tilesweep.worker.search.rules import Rules
 from tilesweep.worker.search.pruning import START
+from tilesweep.worker.search.rules import Rules
 from tilesweep.worker.search.steps import list_edges, set_root, tight_partitions
 
 SOLVED, LIMIT = Status.SOLVED.value, Status.LIMIT.value

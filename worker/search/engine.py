@@ -28,7 +28,9 @@ class PatternEngine:
     def __init__(self, puzzle: Puzzle, database: Database) -> None:
         shape = puzzle.shape
         self._longest = longest_path(shape)
-        self._rules = make_rules(shape, database, load_pruning(shape, 12 if shape.cells <= 16 else 14))
+        self._rules = make_rules(
+            shape, database, load_pruning(shape, 12 if shape.cells <= 16 else 14)
+        )
         self._work = make_workspace(shape, self._rules, load_settings().search_memory)
 
     def search(
@@ -44,7 +46,9 @@ class PatternEngine:
         bound, fringe = int(record["lower_bound"]), None
         if self._work.state["bound"][0] == bound:
             fringe = _trimmed(*self._unsearched())
-        return Slice(PartChunk(board, bound, fringe), int(record["nodes"]), float(record["seconds"]))
+        return Slice(
+            PartChunk(board, bound, fringe), int(record["nodes"]), float(record["seconds"])
+        )
 
     def resume(self, part: PartChunk, budget: Budget) -> Slice:
         if part.fringe is None:
@@ -57,11 +61,15 @@ class PatternEngine:
         depths, board, verdict = part.fringe.depths.copy(), part.board.boards[0], EXHAUSTED
         while verdict == EXHAUSTED and len(depths):
             some, others = slice(_PATHS_AT_ONCE), slice(_PATHS_AT_ONCE, None)
-            verdict = search_paths(self._rules, self._work, budget, board, paths[some], depths[some])
+            verdict = search_paths(
+                self._rules, self._work, budget, board, paths[some], depths[some]
+            )
             paths, depths = paths[others], depths[others]
 
         begun_paths, begun_depths = self._unsearched()
-        left = _trimmed(np.concatenate([begun_paths, paths]), np.concatenate([begun_depths, depths]))
+        left = _trimmed(
+            np.concatenate([begun_paths, paths]), np.concatenate([begun_depths, depths])
+        )
         share_left = part.share * min(1, len(left) / len(part.fringe))
         return Slice(
             PartChunk(part.board, part.bound, left, share_left),
@@ -104,7 +112,9 @@ class PatternEngine:
         paths, depths = work.expanded["path"][parents], work.expanded["depth"][parents]
         byte, place = np.divmod(depths, MOVES_PER_BYTE)
         paths[np.arange(len(paths)), byte] |= moves.astype(np.uint8) << 2 * place
-        return np.concatenate([stacked["path"], paths]), np.concatenate([stacked["depth"], depths + 1])
+        return np.concatenate([stacked["path"], paths]), np.concatenate(
+            [stacked["depth"], depths + 1]
+        )
 
 
 def _trimmed(paths: PackedMoves, depths: NDArray[np.uint8]) -> Fringe:

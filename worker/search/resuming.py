@@ -30,12 +30,14 @@ def search_paths(
     node.tight = tight_partitions(node, state.bound)
     state.top = state.taken = state.fringe_size = state.cut_count = 0
     state.expanded_count, state.keeping = len(depths), False
+    deepest = 0
     for at in range(len(depths)):
         copy_record(work.expanded[at], node)
+        deepest = max(deepest, depths[at])
 
     # All paths are followed together, each up to its last move, which becomes an edge of the
     # fringe. A path drops out if this machine's tables are stronger and cut it off.
-    for depth in range(depths.max() - 1):
+    for depth in range(deepest - 1):
         count = 0
         for at in range(len(depths)):
             work.edges[count] = _edge(paths, at, depth)

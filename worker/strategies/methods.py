@@ -7,7 +7,7 @@ from tilesweep.shared.boards.moves import LETTERS
 from tilesweep.shared.boards.puzzle import Puzzle
 from tilesweep.shared.options import DEFAULT_WEIGHT, SolveOptions
 from tilesweep.shared.vocabulary import INFORMED, Algorithm, Heuristic
-from tilesweep.worker.patterns.indexing import MOST_TABLE_CELLS
+from tilesweep.worker.patterns.numbering import MOST_TABLE_CELLS
 from tilesweep.worker.patterns.partitions import Partition, default_partitions, parse_partition
 from tilesweep.worker.strategies.grid import MOVE_ORDER
 

@@ -47,7 +47,9 @@ class PatternSums(NamedTuple):
             placement, key, row = lookup.slide(
                 database, pattern, before[word], slide.source, slide.target, False
             )
-            after[word], risen = lookup.correct(database, placement, lookup.fetch(database, key, row))
+            after[word], risen = lookup.correct(
+                database, placement, lookup.fetch(database, key, row)
+            )
             _add_to_sums(database, pattern, after, 1 if risen else -1)
         return _largest_sum(database, after) - _largest_sum(database, before)
 
