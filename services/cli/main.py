@@ -28,6 +28,7 @@ COMMANDS: dict[str, str] = {
     # Studying
     "compare": "compare:compare",
     "verify": "verify:verify",
+    "report": "web:report",
     # The service's jobs
     "submit": "jobs:submit",
     "status": "jobs:status",
@@ -41,6 +42,7 @@ COMMANDS: dict[str, str] = {
     "up": "serve:up",
     "worker": "serve:worker",
     "collector": "serve:collector",
+    "api": "web:api",
     # Upkeep
     "tables": "tables:app",
     "cache": "cache:app",

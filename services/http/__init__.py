@@ -1,0 +1,1 @@
+"""The HTTP API and its dashboard: a thin layer over the service's client."""

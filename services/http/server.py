@@ -1,0 +1,40 @@
+"""Runs the API on a socket."""
+
+import socket
+import sys
+
+import uvicorn
+
+from tilesweep.services.cluster import Client
+from tilesweep.services.http.access import Access
+from tilesweep.services.http.app import create_app
+from tilesweep.shared.errors import ServiceError
+
+_SHUTDOWN_SECONDS = 3  # A download that follows a job would otherwise keep the process alive.
+
+
+def serve(client: Client, access: Access, port: int) -> None:
+    """Answer requests until a signal comes. Port 0 is any free port."""
+    app = create_app(client, access)
+    with _listen(access.host, port) as listener:
+        host = f"[{access.host}]" if listener.family == socket.AF_INET6 else access.host
+        url = f"http://{host}:{listener.getsockname()[1]}"
+        announcement = f"Hints: {url}/hint" if access.hints_only else f"Dashboard: {url}"
+        print(announcement, file=sys.stderr, flush=True)
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            access_log=False,
+            ws="none",
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        )
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        cause = f"cannot listen on {host}, port {port}: {error.strerror}"
+        raise ServiceError(f"{cause}. Choose another --port or --host.") from None
