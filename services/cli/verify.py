@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from tilesweep.services.cli.options import (
-    CacheOption,
+    NoCacheOption,
     NodeLimitOption,
     Output,
     Reading,
@@ -37,7 +37,7 @@ def verify(
     output: Output,
     time_limit: TimeLimitOption = None,
     node_limit: NodeLimitOption = None,
-    cache: CacheOption = True,
+    no_cache: NoCacheOption = False,
     workers: WorkersOption = None,
     redis: RedisOption = None,
 ) -> None:
@@ -56,7 +56,7 @@ def verify(
         raise InputError(f"grades cannot be written as {format}: use csv, tsv, jsonl or parquet")
     inputs = inputs or ["-"]
     delivery = Delivery(output, [*inputs, *filter(None, [boards])])
-    options = SolveOptions.checked(time_limit=time_limit, node_limit=node_limit, cache=cache)
+    options = SolveOptions.checked(time_limit=time_limit, node_limit=node_limit, cache=not no_cache)
     mode = choose_mode(redis, workers)
     solve = partial(mode.solve, options=options, watcher=delivery.display)
     grader = Grader(solve, reading.options(), note)

@@ -56,7 +56,7 @@ def npz_rows(stream: BinaryIO) -> Iterator[Rows]:
             if name.endswith(".npy")
         }
         boards = arrays.pop(_boards_name(arrays))
-        settings = {
+        settings: dict[str, str] = {
             name: board_as_text(next(arrays.pop(name).blocks(MOST_CELLS)).tolist())
             for name in ("shape", "goal")
             if name in arrays and _is_one_value(arrays[name], boards)

@@ -64,10 +64,10 @@ class _Line(NamedTuple):
         return 2 * self.tiles.count(_NO_TILE) >= len(self.tiles) and not is_board(self.text)
 
 
-def grid_rows(lines: Iterable[Line], options: ReadOptions) -> Iterator[Rows]:
+def grid_rows(lines: Iterable[Line], options: ReadOptions, resumed: bool = False) -> Iterator[Rows]:
     """A goal holds for the boards after it if the file opens with one, else for those before."""
     waiting: list[Grid] = []
-    goal, goals_lead, first_goalless = "", None, 0
+    goal, goals_lead, first_goalless = ("", False, -1) if resumed else ("", None, 0)
     for grid in find_grids(lines, options):
         if options.order is None and _POSITIONS_CAPTION.search(grid.caption):
             raise InputError(

@@ -145,7 +145,7 @@ def _numbered_header(lines: list[Line], name: str, options: ReadOptions) -> str 
 def _are_names(names: list[str], place: BoardPlace) -> bool:
     """Whether the cells over the boards are a header, and not a first board with a fault."""
     over = [names[at] for at in place.columns]
-    counts_from_one = over == [str(at + 1) for at in range(len(over))] and len(over) > 1
+    counts_from_one = over == [str(at + 1) for at in range(len(over))] and len(over) in _SQUARES
     return counts_from_one or not resembles_board(" ".join(over))
 
 

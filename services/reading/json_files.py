@@ -5,9 +5,20 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from tilesweep.services.reading.lines import BLOCK_CHARACTERS, LONGEST_LINE, blocks, significant
-from tilesweep.services.reading.rows import Rows
-from tilesweep.services.reading.values import item_rows, items_of
+import numpy as np
+import pyarrow as pa
+import pyarrow.json
+
+from tilesweep.services.reading.columns import SAMPLE_ROWS
+from tilesweep.services.reading.lines import (
+    BLOCK_CHARACTERS,
+    LONGEST_LINE,
+    Block,
+    blocks,
+    significant,
+)
+from tilesweep.services.reading.rows import Rows, column_key
+from tilesweep.services.reading.values import column_rows, is_simple, item_rows, items_of
 from tilesweep.shared.errors import InputError, TooLargeError
 
 _DECODER = json.JSONDecoder(strict=False)
@@ -40,15 +51,46 @@ def json_rows(head: str, stream: TextIO, name: str) -> Iterator[Rows]:
     if name.lower().removesuffix(".gz").endswith(_LINES_ENDINGS):
         is_line = is_line or not isinstance(_decoded(rest.partition("\n")[0]), InputError)
     if is_line and (rest.strip() or first.startswith("{")):
-        return item_rows(_line_items(head, stream), "line")
+        return _line_rows(head, stream)
     return item_rows(enumerate(_Document(head, stream).items(), 1), "item")
 
 
-def _line_items(head: str, stream: TextIO) -> Iterator[tuple[int, Any]]:
-    for block in blocks(head, stream):
-        for number, text in significant(block):
-            for item in items_of(_decoded(text)):
-                yield number, item
+def _line_rows(head: str, stream: TextIO) -> Iterator[Rows]:
+    for number, block in enumerate(blocks(head, stream)):
+        if rows := _uniform_rows(block):
+            yield rows
+        else:
+            lines = significant(block)
+            items = ((n, item) for n, text in lines for item in items_of(_decoded(text)))
+            yield from item_rows(items, "line", any_board=number > 0)
+
+
+def _uniform_rows(block: Block) -> Rows | None:
+    """A long block at once, if each line is a record with the keys and types of the first few."""
+    text = block.text.encode()
+    *lines, rest = block.text.split("\n", SAMPLE_ROWS)
+    sample = list(map(_decoded, lines))
+    if not rest or not all(
+        type(record) is dict and items_of(record) == [record] for record in sample
+    ):
+        return None
+    try:
+        fields = pa.array(sample).type
+        schema = pa.schema(f.with_type(pa.string()) if f.type == pa.null() else f for f in fields)
+        table = pyarrow.json.read_json(
+            pa.py_buffer(text),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=len(text)),
+            pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
+        )
+        table.validate(full=True)
+    except (pa.ArrowException, OverflowError, UnicodeError):
+        return None
+    is_plain = len(set(map(column_key, schema.names))) == len(schema) and all(
+        map(is_simple, schema.types)
+    )
+    if not is_plain or len(table) != text.count(b"\n"):
+        return None
+    return column_rows(table, np.arange(len(table)) + block.first_line, "line")
 
 
 def _decoded(line: str) -> Any:

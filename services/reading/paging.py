@@ -113,6 +113,9 @@ class Pager:
         positions = np.delete(np.arange(len(rows)), list(rows.faults))
         shapes = _Coded.of(rows.columns.get("shape"), self._shape, len(rows))
         goals = _Coded.of(rows.columns.get("goal"), self._goal, len(rows))
+        if len(positions) and len(shapes.texts) == len(goals.texts) == 1:
+            yield positions, shapes.texts[0], goals.texts[0]
+            return
         keys = (shapes.codes * len(goals.texts) + goals.codes)[positions]
         order = np.argsort(keys, kind="stable")
         for part in np.split(positions[order], np.diff(keys[order]).nonzero()[0] + 1):

@@ -2,11 +2,14 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+
+_LONGEST_NAME = 200
 
 
 @dataclass
@@ -38,6 +41,11 @@ class Rows:
         )
 
 
+@lru_cache(maxsize=1024)
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]+", "_", name.lower()).strip("_")
+
+
 def column_key(name: str) -> str:
     """A column's name without regard to case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "_", name.lower()).strip("_")
+    return _key(name[:_LONGEST_NAME])

@@ -17,7 +17,7 @@ from tilesweep.services.reading.columns import (
     RANK_NAMES,
     SAMPLE_ROWS,
 )
-from tilesweep.services.reading.grids import GOAL_CAPTION, find_grids, grid_rows
+from tilesweep.services.reading.grids import GOAL_CAPTION, find_grids
 from tilesweep.services.reading.headers import (
     MOST_TITLE_LINES,
     find_header,
@@ -35,6 +35,7 @@ from tilesweep.services.reading.notation import (
 from tilesweep.services.reading.options import OnNote, ReadOptions
 from tilesweep.services.reading.puzzles import stated_cells
 from tilesweep.services.reading.rows import Rows, column_key
+from tilesweep.services.reading.uniform_grids import quick_grid_rows
 from tilesweep.shared.errors import InputError
 
 _SAMPLE_LINES = 300
@@ -67,9 +68,9 @@ def text_rows(
         on_note(f"line {sample[0].number}: the numbers from here on are read as ranks")
         return _line_rows(below_title(0), are_ranks=True)
 
-    in_grids = grid_rows(chain.from_iterable(map(significant, below_title(0))), options)
     wholes = sum(is_board(line.text) for line in sample[:SAMPLE_ROWS])
     grids = list(islice(find_grids(sample, options), SAMPLE_ROWS))
+    in_grids = quick_grid_rows(below_title(0), sample, grids, options)
     if any((g.lines > 1 and is_board(g.text)) or GOAL_CAPTION.match(g.caption) for g in grids):
         return in_grids
     if sum(map(_is_side, sample[:SAMPLE_ROWS], sample[1:])) > 1:

@@ -84,9 +84,11 @@ def items_of(value: Any) -> Iterable[Any]:
     return [value]
 
 
-def item_rows(items: Iterable[tuple[int, Any]], unit: str) -> Iterator[Rows]:
+def item_rows(
+    items: Iterable[tuple[int, Any]], unit: str, any_board: bool = False
+) -> Iterator[Rows]:
     """Rows from numbered items: boards, records, pairs of a board and its moves, or faults."""
-    items, any_board = iter(items), False
+    items = iter(items)
     while batch := list(islice(items, MOST_PAGE_ROWS)):
         numbers, values = np.array([number for number, _ in batch]), [value for _, value in batch]
         faults = {at: str(value) for at, value in enumerate(values) if type(value) is InputError}
@@ -147,6 +149,8 @@ def _record(value: Any) -> Mapping[Any, Any]:
 def _mapping_items(mapping: Mapping[Any, Any]) -> Iterable[Any]:
     """A record; a wrapper such as {"goal": ..., "boards": [...]}; columns; or boards by id."""
     lists = {key: value for key, value in mapping.items() if _is_collection(value)}
+    if not lists and any(column_key(str(k)) in BOARD_NAMES + LIKELY_BOARD_NAMES for k in mapping):
+        return [mapping]
     settings = {k: v for k, v in mapping.items() if column_key(str(k)) in ("shape", "goal")}
     if lists:
         count = len(next(iter(lists.values())))
@@ -165,15 +169,14 @@ def _mapping_items(mapping: Mapping[Any, Any]) -> Iterable[Any]:
     inner = [value for value in mapping.values() if isinstance(value, Mapping)]
     if len(inner) == len(mapping) == 1 and any(map(_is_collection, inner[0].values())):
         return _mapping_items(inner[0])
-    named = any(column_key(str(key)) in BOARD_NAMES + LIKELY_BOARD_NAMES for key in mapping)
-    if len(mapping) > 1 and not (settings or named) and all(map(is_board, mapping.values())):
+    if len(mapping) > 1 and not settings and all(map(is_board, mapping.values())):
         return ({"id": key, "board": board} for key, board in mapping.items())
     return [mapping]
 
 
 def _is_collection(value: Any) -> bool:
     """Whether this is a list of boards or records, and not one board or a list of labels."""
-    if not list_length(value) or _is_one_board(value):
+    if not list_length(value) or type(value[0]) is int or _is_one_board(value):
         return False
     items = [_record(item) for item in value[:SAMPLE_ROWS]]
     return any(is_board(cell) for item in items for cell in item.values())
@@ -232,18 +235,29 @@ def _texts(values: list[Any]) -> pa.Array:
 
 
 def _column(values: list[Any]) -> pa.Array:
-    """Numbers and lists of them keep their type, and anything else becomes text."""
+    """Simple values keep their type, and anything else becomes text."""
     values = [value.tolist() if hasattr(value, "tolist") else value for value in values]
     try:
         column = pa.array(values)
-        kind = column.type
-        for _ in range(2):
-            kind = kind.value_type if pa.types.is_list(kind) else kind
-        if (pa.types.is_primitive(kind) and kind != pa.null()) or column.type == pa.string():
+        if is_simple(column.type):
             return column
     except (pa.ArrowException, OverflowError, UnicodeError):
         pass
     return pa.array([text and _clean(text) for text in map(value_text, values)], pa.string())
+
+
+def is_simple(kind: pa.DataType) -> bool:
+    """Whether a type is text, a number, or a list or a grid of them."""
+    for _ in range(2):
+        kind = kind.value_type if pa.types.is_list(kind) else kind
+    return bool(kind == pa.string() or (pa.types.is_primitive(kind) and kind != pa.null()))
+
+
+def column_rows(table: pa.Table, numbers: NDArray[np.int64], unit: str) -> Rows | None:
+    """The rows of a table, if it has boards."""
+    names, columns = table.column_names, list(map(flat, table.columns))
+    place = _place(names, columns)
+    return None if place is None else table_rows(names, columns, place, numbers, unit)
 
 
 def _plain(column: pa.Array) -> pa.Array:

@@ -18,7 +18,8 @@ def plain_cells(column: pa.Array) -> pa.Array:
     """Text for any column, empty where there is no value."""
     if column.type == pa.list_(pa.string()):
         column = pc.binary_join(column, SOLUTION_SEPARATOR)
-    return as_text(column).fill_null("")
+    texts = as_text(column)
+    return texts.fill_null("") if texts.null_count else texts
 
 
 def spreadsheet_cells(column: pa.Array) -> pa.Array:
@@ -36,15 +37,18 @@ def spreadsheet_cells(column: pa.Array) -> pa.Array:
     return pc.if_else(special, quoted, cells)
 
 
-def json_cells(column: pa.Array) -> pa.Array:
+def json_cells(column: pa.Array) -> tuple[pa.Array, str]:
+    """Each value in JSON, and the quotation mark that is still to go around them all, if any."""
     if pa.types.is_floating(column.type):
         column = pc.if_else(pc.is_finite(column.cast(pa.float64())), column, None)
     if _is_number(column):
-        return as_text(column).fill_null("null")
+        return as_text(column).fill_null("null"), ""
     if column.type == pa.string() and not has_any(column, b'"\\' + _CONTROLS):
-        return pc.binary_join_element_wise('"', column, '"', "").fill_null("null")
+        if not column.null_count:
+            return column, '"'
+        return pc.binary_join_element_wise('"', column, '"', "").fill_null("null"), ""
     values = column if pa.types.is_nested(column.type) else as_text(column)
-    return pa.array(map(_JSON.encode, values.to_pylist()), pa.string())
+    return pa.array(map(_JSON.encode, values.to_pylist()), pa.string()), ""
 
 
 def terminal_cells(column: pa.Array) -> pa.Array:

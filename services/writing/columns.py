@@ -63,9 +63,14 @@ def page_table(
 
 def in_row_order(page: Page, parts: list[pa.Table]) -> pa.Table:
     """Join a table for each of `page.answered`, and one for the invalid rows, in input order."""
-    table = pa.concat_tables(parts).combine_chunks()
-    invalid = np.fromiter(page.invalid, np.int64)
-    rows = np.concatenate([*(answered.rows for answered in page.answered), invalid])
+    numbers = [*(answered.rows for answered in page.answered), np.fromiter(page.invalid, np.int64)]
+    order = sorted(
+        (at for at, part in enumerate(parts) if len(part)), key=lambda at: numbers[at][0]
+    )
+    if not order:
+        return parts[-1]
+    table = pa.concat_tables([parts[at] for at in order]).combine_chunks()
+    rows = np.concatenate([numbers[at] for at in order])
     return table if (rows[:-1] < rows[1:]).all() else table.take(np.argsort(rows, kind="stable"))
 
 
@@ -128,6 +133,8 @@ def _answered_table(answered: Answered, schema: pa.Schema, notation: Notation) -
 
 def _invalid_table(page: Page, schema: pa.Schema) -> pa.Table:
     count = len(page.invalid)
+    if not count and page.size:
+        return pa.Table.from_batches([], schema)
     known = {
         "status": pa.repeat(Status.INVALID.word, count),
         "message": pa.array(page.invalid.values(), pa.string()),

@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 from tilesweep.services.columnar import as_text, flat, text_bytes
 from tilesweep.services.writing.cells import json_cells, plain_cells, spreadsheet_cells
@@ -123,17 +124,29 @@ def _delimited(tables: Iterable[pa.Table], delimiter: str) -> Iterator[bytes]:
         if number == 0:
             header = spreadsheet_cells(pa.array(table.column_names)).to_pylist()
             yield f"{delimiter.join(header)}\n".encode()
-        *cells, last = (spreadsheet_cells(flat(column)) for column in table.columns)
-        ended = pc.binary_join_element_wise(last, "", "\n")
-        yield text_bytes(pc.binary_join_element_wise(*cells, ended, delimiter))
+        cells = [spreadsheet_cells(flat(column)) for column in table.columns]
+        try:
+            # Arrow's writer is the quickest way to join cells, but takes none that is quoted.
+            sink = pa.BufferOutputStream()
+            plain = pyarrow.csv.WriteOptions(
+                include_header=False, delimiter=delimiter, quoting_style="none"
+            )
+            pyarrow.csv.write_csv(pa.table(cells, table.column_names), sink, plain)
+            lines = sink.getvalue().to_pybytes()
+        except pa.ArrowInvalid:
+            cells[-1] = pc.binary_join_element_wise(cells[-1], "", "\n")
+            lines = text_bytes(pc.binary_join_element_wise(*cells, delimiter))
+        yield lines
 
 
 def _json_lines(tables: Iterable[pa.Table]) -> Iterator[bytes]:
     for table in tables:
-        parts = []
-        for at, name in enumerate(table.column_names):
-            parts += [("," if at else "{") + json.dumps(name) + ":", json_cells(flat(table[at]))]
-        yield text_bytes(pc.binary_join_element_wise(*parts, "}\n", ""))
+        parts, text = [], "{"
+        for name, column in zip(table.column_names, table.columns, strict=True):
+            cells, quote = json_cells(flat(column))
+            parts += [f"{text}{json.dumps(name)}:{quote}", cells]
+            text = f"{quote},"
+        yield text_bytes(pc.binary_join_element_wise(*parts, text[:-1] + "}\n", ""))
 
 
 def _moves(tables: Iterable[pa.Table]) -> Iterator[bytes]:

@@ -150,3 +150,15 @@ def test_a_folder_is_read_in_natural_order_with_every_file_s_columns(tmp_path):
         (A, {"source": str(tmp_path / "set9.txt"), "id": None, "cost": None}),
         (B, {"source": str(tmp_path / "set10.csv"), "id": "x", "cost": "19"}),
     ]
+
+
+@pytest.mark.parametrize(
+    "last", [{}, {"new": 1}, {"day": 5}, {"id": 2**70}, {"board": [1, 1, 2, 3]}]
+)
+def test_long_json_lines_are_read_whatever_the_last_one_brings(last):
+    records = [{"id": at, "board": LISTS[0], "day": "2026-01-02"} for at in range(50)]
+    records[-1] |= last
+    rows = read("\n".join(map(json.dumps, records)))
+    assert [row.labels["id"] for row in rows] == [str(record["id"]) for record in records]
+    assert [row.labels["day"] for row in rows] == [str(record["day"]) for record in records]
+    assert rows[-1].fault == ("input, line 50: tile 1 is repeated" if "board" in last else None)

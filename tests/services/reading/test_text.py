@@ -183,3 +183,16 @@ def test_line_numbers_and_rows_hold_across_a_long_file(row):
     assert [each.board for each in rows] == [B] * (count - 2) + [None, B]
     line = 2 * count - 2 if header else count - 1
     assert rows[-2].fault == f"input, line {line}: tile 7 is repeated"
+
+
+@pytest.mark.parametrize("above", ["", "\n3\n"])
+def test_a_long_file_of_grids_may_break_its_pattern_late(above):
+    pair = above + GRID_A + above + GRID_B
+    rows = read("32000\n" + pair * 16_000 + "\n1 2 3\n4 5 5\n7 8 0\n\n4 1\n2 5\n0 3\n")
+    assert [row.board for row in rows] == [A, B] * 16_000 + [None, "4 1 2 5 0 3"]
+    assert rows[-2].fault == f"input, line {pair.count(chr(10)) * 16_000 + 3}: tile 5 is repeated"
+
+
+def test_a_goal_after_boards_that_are_already_on_their_way_is_refused():
+    with pytest.raises(InputError, match="goes before them"):
+        read(GRID_A * 40_000 + "Goal: snail\n")
