@@ -1,5 +1,6 @@
 """How kernels are compiled, and the few machine operations that Numba lacks."""
 
+import contextlib
 import hashlib
 import time
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 from tilesweep.shared.settings import load_settings
@@ -18,7 +20,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels never allocate: callers hand them every array. That lets Numba's reference counting be
 # left out, which otherwise costs more than the search step itself.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+COMPILE_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 # Numba names machine code after its argument types, and names a record type by a number that
@@ -28,19 +30,31 @@ types.Record.mangling_args = property(
 )
 
 
+class _SharedCache(FunctionCache):  # type: ignore[misc]
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        import filelock
+
+        # Numba numbers a kernel's variants without a lock, so two processes could give theirs the
+        # same file. A kernel that cannot be saved only costs the next process some seconds.
+        with contextlib.suppress(OSError), filelock.FileLock(Path(self.cache_path, "lock")):
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: Function) -> Function:
     """Compile an entry point that Python calls. It releases the GIL and is cached on disk."""
-    # Numba reads its folder when a function is decorated; the host program's own is put back.
+    compiled = numba.njit(nogil=True, **COMPILE_OPTIONS)(function)
+    # Numba reads its folder when a cache is made; the host program's own is put back.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_kernel_folder())
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        compiled._cache = _SharedCache(function)
     finally:
         numba.config.CACHE_DIR = theirs
+    return cast(Function, compiled)
 
 
 def inline(function: Function) -> Function:
     """Compile a helper into the kernels that call it."""
-    compile_helper = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    compile_helper = numba.njit(forceinline=True, no_cpython_wrapper=True, **COMPILE_OPTIONS)
     return cast(Function, compile_helper(function))
 
 

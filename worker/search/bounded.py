@@ -4,7 +4,6 @@ The cost of a search is the wait for table entries. So each stage runs over the 
 the next begins, and an entry arrives while other edges are worked on.
 """
 
-import os
 from typing import Any
 
 import numpy as np
@@ -23,8 +22,6 @@ from tilesweep.worker.search.steps import (
     start_lookups,
 )
 
-K1, K2, K3, K4, K5 = map(int, os.environ.get("K", "32,64,200,14,4").split(","))
-
 # Beside the verdicts of `spending`.
 FOUND, EXHAUSTED = -1, -2
 
@@ -37,10 +34,10 @@ def search_bound(rules: Rules, work: Workspace, budget: Budget) -> int:
     state = work.state[0]
     while state.top or state.taken < state.fringe_size:
         if state.generated >= state.next_poll:
+            state.next_poll = min(state.generated + NODES_BETWEEN_POLLS, budget.node_limit)
             verdict = spending(budget, state.generated, state.started)
             if verdict != WITHIN_BUDGET:
                 return verdict
-            state.next_poll = min(state.generated + NODES_BETWEEN_POLLS, budget.node_limit)
 
         edges = _take_edges(rules, work, _batch_size(work))
         survivors = try_edges(rules, work, edges)
@@ -53,9 +50,9 @@ def search_bound(rules: Rules, work: Workspace, budget: Budget) -> int:
 def _batch_size(work: Workspace) -> Any:
     """Large batches hide more latency, but waste more nodes on the last dive to the goal."""
     state = work.state[0]
-    if state.top and state.bound - work.stack[state.top - ONE].depth <= K4:
-        return np.uint64(K5)
-    return np.uint64(min(K1 + state.generated // K2, K3))
+    if state.top and state.bound - work.stack[state.top - ONE].depth <= 14:
+        return np.uint64(4)
+    return np.uint64(min(32 + state.generated // 64, 200))
 
 
 @inline

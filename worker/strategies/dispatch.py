@@ -4,7 +4,7 @@ from typing import Any
 
 from numba.extending import overload
 
-from tilesweep.worker.native import _OPTIONS, Function
+from tilesweep.worker.native import COMPILE_OPTIONS, Function
 
 
 def method(function: Function) -> Function:
@@ -17,5 +17,5 @@ def method(function: Function) -> Function:
     def choose(owner: Any, *_arguments: Any) -> Any:
         return getattr(owner.instance_class, function.__name__)
 
-    overload(function, jit_options={**_OPTIONS, "forceinline": True}, strict=False)(choose)
+    overload(function, jit_options={**COMPILE_OPTIONS, "forceinline": True}, strict=False)(choose)
     return function
