@@ -70,7 +70,7 @@ class PeerRun(NamedTuple):
     lengths: list[int]
 
 
-@dataclass
+@dataclass(eq=False)
 class Bench:
     """One run's peer, seed and scratch folder. Each case starts with an empty TILESWEEP_HOME."""
 

@@ -5,6 +5,7 @@ A command's time is that of its whole process. The peer's is its solving time al
 
 import os
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
 import pyarrow.csv
@@ -25,9 +26,12 @@ ONE_CORE = ("--workers", 1)
 FIFTEEN = Puzzle.named(Shape(4, 4))
 
 
+@cache
 def _warm(bench: Bench) -> None:
     """Build the tables and compile the kernels, which only `first_run` times."""
     bench.command("tables", "build", "--shape", "3x3", "--shape", "4x4")
+    for shape in ("3x3", "4x4"):
+        bench.command("sweep", "--shape", shape, "--random", 10, "--best-moves", "--no-cache")
 
 
 def _timed(bench: Bench, *arguments: object, repeats: int = 3, **environment: object) -> float:
@@ -43,14 +47,14 @@ def _pad_cache(home: Path, entries: int, seed: int) -> RandomSweep:
 
     Their moves are no solutions. Returns the boards that were stored.
     """
-    cache, sweep = SqliteCache(home), RandomSweep(FIFTEEN, entries, seed)
+    stored, sweep = SqliteCache(home), RandomSweep(FIFTEEN, entries, seed)
     for start in range(0, entries, MILLION):
         boards = sweep.boards(start, min(start + MILLION, entries))
         answers = Answers.pending(len(boards), longest=53)
         answers.records["length"], answers.records["nodes"] = 53, 8000
         answers.moves[:] = boards[:, : answers.moves.shape[1]]
-        cache.put(FIFTEEN, boards, answers)
-    cache.close()
+        stored.put(FIFTEEN, boards, answers)
+    stored.close()
     return sweep
 
 
@@ -119,6 +123,7 @@ def best_moves(bench: Bench) -> Iterator[Figure]:
 
 @case
 def from_the_cache(bench: Bench) -> Iterator[Figure]:
+    _warm(bench)
     home, output = Path(os.environ["TILESWEEP_HOME"]), bench.new_folder() / "results.csv"
     boards = _pad_cache(home, MILLION, bench.seed).boards(0, MILLION)
     path = bench.board_file(boards)
