@@ -3,6 +3,7 @@
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from typing import TYPE_CHECKING, Self, TypeVar
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 _SECONDS_BEFORE_BARS = 1.0  # A quick run shows none, and never imports Rich.
 _SECONDS_BETWEEN_LINES = 10.0
+_SECONDS_IN_RATE = 60
 _SOLVING = "Solving"
 
 Item = TypeVar("Item")
@@ -37,7 +39,7 @@ class Display(Watcher):
         self.total: int | None = None  # May be set ahead of the run's own count.
         self.has_bars = not quiet and sys.stderr.isatty()
         self._started = self._last_line = time.monotonic()
-        self._first_count: tuple[float, int] | None = None
+        self._counts: deque[tuple[float, int]] = deque(maxlen=_SECONDS_IN_RATE)
         self._lock = threading.Lock()
         self._bars: Progress | None = None
         self._tasks: dict[str, TaskID] = {}
@@ -84,12 +86,12 @@ class Display(Watcher):
             yield item
 
     def _rate(self, done: int) -> float:
-        """Counted from the first rows done, so that loading and building do not weigh on it."""
-        if self._first_count is None or not self._first_count[1]:
-            self._first_count = self.seconds, done
-            return 0.0
-        since, before = self._first_count
-        return max(0, done - before) / max(self.seconds - since, 0.1)
+        """Over the recent past, so that neither building nor a run of cache hits lingers in it."""
+        now, counts = self.seconds, self._counts
+        if done and (not counts or now - counts[-1][0] >= 1):
+            counts.append((now, done))
+        since, before = counts[0] if counts else (now, done)
+        return max(0, done - before) / max(now - since, 0.1)
 
     def _show(self, title: str, fraction: float | None, details: str) -> None:
         with self._lock:

@@ -17,7 +17,7 @@ from tilesweep.shared.errors import TilesweepError
 
 COULD_NOT_RUN = 2
 
-# Each command's module in this folder, and its function or its `typer.Typer` of subcommands.
+# Each command's module in `commands/`, and its function or its `typer.Typer` of subcommands.
 COMMANDS: dict[str, str] = {
     # Solving
     "solve": "solve:solve",
@@ -62,7 +62,7 @@ class _LazyCommands(TyperGroup):
         if cmd_name not in COMMANDS:
             return None
         module, name = COMMANDS[cmd_name].split(":")
-        target = getattr(import_module(f"{__package__}.{module}"), name)
+        target = getattr(import_module(f"{__package__}.commands.{module}"), name)
         holder = typer.Typer(**_PLAIN)
         if not isinstance(target, typer.Typer):
             holder.command(cmd_name)(with_option_groups(target))

@@ -1,6 +1,7 @@
 """`solve` and `sweep`."""
 
 import threading
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -23,6 +24,7 @@ from tilesweep.shared.errors import InputError, TilesweepError
 
 if TYPE_CHECKING:
     from tilesweep.services.cli.display import Display
+    from tilesweep.shared.work.pages import Page
 
 _SECONDS_BEFORE_COUNTING = 5.0
 
@@ -44,11 +46,18 @@ def solve(
     delivery, pages = Delivery(output, inputs or ()), reading.pages(inputs)
     if isinstance(mode, OnService):
         with delivery.interruptible("The job was not submitted."):
-            job = mode.client.submit_pages(pages, options, name=" ".join(inputs or ["-"])[:100])
+            name = " ".join(inputs or ["-"])[:100]
+            job = mode.client.submit_pages(_reported(pages, delivery.display), options, name=name)
         delivery.of_job(job, mode.name)
     if inputs and delivery.display.has_bars and "-" not in inputs:
         _count_rows_soon(inputs, reading, delivery.display)
     delivery.of_pages(mode.solve(pages, options, delivery.display), mode.name, options)
+
+
+def _reported(pages: Iterable["Page"], display: "Display") -> Iterator["Page"]:
+    for page in pages:
+        display.progress(0, None, f"{page.first_row:,} submitted")
+        yield page
 
 
 def _count_rows_soon(inputs: list[str], reading: Reading, display: "Display") -> None:
