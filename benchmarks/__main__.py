@@ -23,6 +23,7 @@ SUITES: list[str] = [
     # Strategies
     "strategies",
     # The service
+    "service",
 ]
 DEFAULT_PEER = DATA.parent / "yardstick" / "yardstick"
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 import redis
+from celery.platforms import set_pdeathsig
 
 from tests.commands import TILESWEEP
 from tests.reference import require
@@ -44,6 +45,8 @@ class Process(subprocess.Popen):
                 list(map(str, command)),
                 **{"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output, **settings},
                 start_new_session=True,
+                # Nothing outlives a test run that is itself killed.
+                preexec_fn=lambda: set_pdeathsig("SIGKILL"),
             )
 
     def signal_all(self, number):

@@ -10,7 +10,7 @@ from celery import signals
 from celery.concurrency import asynpool, prefork
 from celery.utils.log import current_process_index
 
-from tilesweep.shared.errors import ServiceError
+from tilesweep.shared.errors import ServiceError, StorageError
 from tilesweep.shared.ledger.stores import Stores
 from tilesweep.shared.ledger.working import Holder
 from tilesweep.shared.network.address import Service
@@ -53,7 +53,9 @@ def run_celery(service: Service, crew: Crew) -> None:
     # With a receiver here, Celery leaves the logging of its processes as it finds it.
     signals.setup_logging.connect(lambda **_: None, weak=False)
     app.set_current()
-    preload()
+    # A job that needs the tables will meet the same fault, and show it in `status`.
+    with suppress(StorageError):
+        preload()
     crew.flags.ready = True
     app.WorkController(
         hostname=f"tilesweep@{crew.name}",

@@ -1,6 +1,5 @@
 """The commands that run the service's parts: `worker`, `collector` and `up`."""
 
-import logging
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -63,8 +62,9 @@ def up(
 @contextmanager
 def _serving(part: str) -> Iterator[None]:
     """Log to standard error, and take SIGTERM like Ctrl-C: as the ordinary way to stop."""
-    logging.basicConfig(format=f"%(asctime)s {part}: %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    logging.getLogger("tilesweep").setLevel(logging.INFO)
+    from tilesweep.services.cluster.logs import start_logging
+
+    start_logging(part)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
