@@ -113,14 +113,18 @@ def test_focus_and_the_charts_readout_survive_live_updates(api, page):
     expect(page.locator("figcaption")).to_have_text("6 moves: 1 board, 8.33%")
 
 
-def test_a_sweep_is_started_cancelled_and_deleted(api, page):
+def test_a_sweep_is_started_cancelled_retried_and_deleted(api, page):
     page.goto(api.url)
     page.get_by_label("Sweep").check()
     page.get_by_label("Shape").fill("3x3")
     page.get_by_label("Random boards").fill("100000000")
     press(page, "Start the sweep")
     press(page, "Cancel")
-    expect(page.get_by_role("button", name="Retry")).to_be_visible()
+    press(page, "Retry")
+    page.get_by_label("Seconds for each board").fill("7")
+    press(page, "Run them")
+    press(page, "Cancel")
+    assert api.get("/jobs").json()[0]["options"]["time_limit"] == 7
     address = page.url
     press(page, "Delete")
     press(page, "Delete the job")

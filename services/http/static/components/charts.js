@@ -47,11 +47,18 @@ class Chart {
     const readout = lengths.includes(this.#chosen) ? describe(this.#chosen) : caption;
     update(
       this.node,
-      element("figcaption", { "aria-live": this.#chosen === null ? "off" : "polite" }, readout),
+      element(
+        "figcaption.note.lead",
+        { "aria-live": this.#chosen === null ? "off" : "polite" },
+        readout,
+      ),
       element(
         "div.plot",
         { "aria-hidden": "true" },
-        element("div", ticks.map(([at, label]) => element("div.tick", { "--at": at }, label))),
+        element(
+          "div",
+          ticks.map(([at, label]) => element("div.tick", { "--at": at }, label)),
+        ),
         element("div.columns", columns.map(column)),
       ),
       element("div.axis", "moves in a shortest solution"),

@@ -22,10 +22,16 @@ const UNITS = [
   [1e-9, "ns"],
 ];
 
+/** Such as "412 µs", "3.86 s" or "2 h 5 min". */
 export function duration(seconds) {
   if (seconds === null || seconds === undefined) return "–";
-  const [size, unit] = UNITS.find(([size]) => seconds >= size * 0.9995) ?? [1, "s"];
-  return `${compact(seconds / size)} ${unit}`;
+  if (seconds === 0) return "0 s";
+  const at = UNITS.findIndex(([size]) => seconds >= size * (size > 1 ? 1 : 0.9995));
+  const [size, unit] = UNITS.at(at);
+  if (size <= 1) return `${compact(seconds / size)} ${unit}`;
+  const [smaller, smallerUnit] = UNITS[at + 1];
+  const rest = Math.floor((seconds % size) / smaller);
+  return `${Math.floor(seconds / size)} ${unit}${rest ? ` ${rest} ${smallerUnit}` : ""}`;
 }
 
 export const moment = (epochSeconds) =>

@@ -10,8 +10,13 @@ export const note = (...content) => element("p.note", content);
 export const empty = (title, ...content) =>
   element("div.empty", element("strong", title), element("p", content));
 
-export const notice = (tone, ...content) =>
-  element(`p.notice.${tone}`, { role: tone === "error" ? "alert" : "status" }, content);
+/** A message, in which `backticks` mark code, as they do in the service's own. */
+export const notice = (tone, text) =>
+  element(
+    `p.notice.${tone}`,
+    { role: tone === "error" ? "alert" : "status" },
+    text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? element("code", part) : part)),
+  );
 
 /** Headline numbers, each a [label, value] pair. */
 export const figures = (...pairs) =>
@@ -27,8 +32,14 @@ export function table(label, columns, rows) {
       "tr",
       columns.map((column) => element(column.numeric ? `${tag}.numeric` : tag, content(column))),
     );
-  const head = element("thead", line("th", (column) => column.title));
-  const body = element("tbody", rows.map((row) => line("td", (column) => column.cell(row))));
+  const head = element(
+    "thead",
+    line("th", (column) => column.title),
+  );
+  const body = element(
+    "tbody",
+    rows.map((row) => line("td", (column) => column.cell(row))),
+  );
   return element(
     "div.scrolls",
     { role: "group", "aria-label": label, tabindex: 0 },

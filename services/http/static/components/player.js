@@ -114,7 +114,8 @@ export class Player {
 
   #describe() {
     const { moves } = this.row;
-    if (this.#step === moves.length) return ["At the goal", `after ${counted(moves.length, "move")}`];
+    if (this.#step === moves.length)
+      return ["At the goal", `after ${counted(moves.length, "move")}`];
     const [now, next] = this.frames.slice(this.#step);
     return [
       `Step ${this.#step} of ${moves.length}`,

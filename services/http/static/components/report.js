@@ -43,29 +43,37 @@ export function drawReport(report) {
     summary.done < summary.total
       ? `${whole(summary.done)} of ${counted(summary.total, "board")} answered`
       : counted(summary.total, "board");
-  document.querySelector("main").append(
-    element(
-      "div.stack",
-      element("div", element("h1", report.title), note(scope, summary.goal && ` · goal ${summary.goal}`)),
-      figures(
-        ["Solved", whole(summary.counts.solved ?? 0)],
-        ["Mean length", decimal(summary.mean_length)],
-        ["Longest", whole(summary.hardest[0]?.length)],
-        ["Nodes generated", compact(summary.nodes)],
-        ["From the cache", percent(summary.done ? summary.cache_hits / summary.done : null)],
-      ),
+  document
+    .querySelector("main")
+    .append(
       element(
-        "div.split",
+        "div.stack",
+        element(
+          "div",
+          element("h1", report.title),
+          note(scope, summary.goal && ` · goal ${summary.goal}`),
+        ),
+        figures(
+          ["Solved", whole(summary.counts.solved ?? 0)],
+          ["Mean length", decimal(summary.mean_length)],
+          ["Longest", whole(summary.hardest[0]?.length)],
+          ["Nodes generated", compact(summary.nodes)],
+          ["From the cache", percent(summary.done ? summary.cache_hits / summary.done : null)],
+        ),
+        card("Outcomes", summary.total ? outcomes(summary) : note("No rows")),
         card("Solution lengths", histogram.node),
-        card("Outcomes", outcomes(summary)),
+        element(
+          "div.halves",
+          effortCard("Nodes by length", report.nodes, compact, "No kept row has a count of nodes."),
+          effortCard(
+            "Time by length",
+            report.seconds,
+            duration,
+            "No kept row was timed: cached answers take no search.",
+          ),
+        ),
+        percentilesCard(report),
+        card("Hardest boards", hardestBoards(summary.hardest)),
       ),
-      element(
-        "div.halves",
-        effortCard("Nodes by length", report.nodes, compact, "No kept row has a count of nodes."),
-        effortCard("Time by length", report.seconds, duration, "No kept row was timed: cached answers take no search."),
-      ),
-      percentilesCard(report),
-      card("Hardest boards", hardestBoards(summary.hardest)),
-    ),
-  );
+    );
 }

@@ -15,17 +15,21 @@ const MEANINGS = {
   missing: "not in the cache",
 };
 
-export function outcomes({ counts, done }) {
+/** A bar of all rows, coloured by status as far as they are answered, and its legend. */
+export function outcomes({ counts, done, total }) {
   const statuses = Object.keys(MEANINGS).filter((status) => counts[status]);
-  if (!statuses.length) return empty("No rows", "Each answered row is counted here.");
-  const share = (status) => element("i", { "data-tone": status, "--share": counts[status] / done });
-  const line = (status) =>
+  const share = (tone, rows) => element("i", { "data-tone": tone, "--share": rows / total });
+  const entry = (status) =>
+    element("li", badge(status), element("strong", whole(counts[status])), note(MEANINGS[status]));
+  return [
     element(
-      "li",
-      element("div", badge(status), note(MEANINGS[status])),
-      element("div.numeric", whole(counts[status]), note(percent(counts[status] / done))),
-    );
-  return [element("div.shares", statuses.map(share)), element("ul.outcomes", statuses.map(line))];
+      "div.shares",
+      { role: "img", "aria-label": `${percent(total ? done / total : 0)} answered` },
+      statuses.map((status) => share(status, counts[status])),
+      done < total && share(null, total - done),
+    ),
+    statuses.length > 0 && element("ul.outcomes", statuses.map(entry)),
+  ];
 }
 
 export function play(title, row) {
@@ -47,5 +51,8 @@ export function hardestBoards(hardest) {
       element("span.note", `${compact(hard.nodes)} nodes`),
     );
   };
-  return element("div.hardest", hardest.map(entry));
+  return [
+    element("p.note.lead", "Choose one to play its solution"),
+    element("div.hardest", hardest.map(entry)),
+  ];
 }

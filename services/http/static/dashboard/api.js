@@ -26,12 +26,15 @@ export function call(method, path, { json, file, onProgress } = {}) {
   if (token) request.setRequestHeader("Authorization", `Bearer ${token}`);
   request.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);
   return new Promise((resolve, reject) => {
-    request.onerror = () => reject(new Error("The API does not answer. Is tilesweep still running?"));
+    request.onerror = () =>
+      reject(new Error("The API does not answer. Is tilesweep still running?"));
     request.onload = () => {
       const { status, response } = request;
       if (status < 400) return resolve(response);
       if (status === 401) dispatchEvent(new Event("unauthorized"));
-      reject(Object.assign(new Error(response?.message ?? `The API answered ${status}.`), { status }));
+      reject(
+        Object.assign(new Error(response?.message ?? `The API answered ${status}.`), { status }),
+      );
     };
     request.send(json ? JSON.stringify(json) : file);
   });

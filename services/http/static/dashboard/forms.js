@@ -1,6 +1,7 @@
 // Form fields, and a form that shows what became of it.
 
 import { element, update } from "../components/dom.js";
+import { showDialog } from "../components/layout.js";
 import { reportTo } from "./api.js";
 
 export const field = (label, control) => element("label.field", element("span", label), control);
@@ -19,7 +20,15 @@ export const goalField = (value) => [
   ),
 ];
 
-export const shapeField = (value) => input("Shape", "shape", { placeholder: "if not square", value });
+export const shapeField = (value) =>
+  input("Shape", "shape", { placeholder: "if not square", value });
+
+export const timeLimitField = () =>
+  input("Seconds for each board; 0 is no limit", "time_limit", {
+    type: "number",
+    min: 0,
+    step: "any",
+  });
 
 /** Calls `action(values, say)` on submit; `say` puts a word of progress on the button. */
 export function form(label, action, ...fields) {
@@ -36,4 +45,22 @@ export function form(label, action, ...fields) {
     node.ariaBusy = null;
   };
   return node;
+}
+
+/** Resolves to the values of `fields` if the user agrees, and else to null. */
+export async function ask(title, text, agree, ...fields) {
+  const buttons = element(
+    "div.actions",
+    element("button", { type: "button", onclick: () => node.closest("dialog").close() }, "Go back"),
+    agree,
+  );
+  const node = element(
+    "form",
+    { method: "dialog" },
+    element("p.dialog-text", text),
+    fields,
+    buttons,
+  );
+  agree.value = "agreed";
+  return (await showDialog(title, node)) ? Object.fromEntries(new FormData(node)) : null;
 }

@@ -2,11 +2,20 @@
 
 import { Histogram } from "../components/charts.js";
 import { element, update } from "../components/dom.js";
-import { compact, counted, decimal, duration, moment, percent, whole } from "../components/format.js";
-import { badge, card, empty, figures, note, notice, showDialog, table } from "../components/layout.js";
+import {
+  compact,
+  counted,
+  decimal,
+  duration,
+  moment,
+  percent,
+  whole,
+} from "../components/format.js";
+import { badge, card, empty, figures, note, notice, table } from "../components/layout.js";
 import { hardestBoards, outcomes, play } from "../components/statistics.js";
 import { address, call, jobPath, poll, reportTo } from "./api.js";
-import { progressBar, stateBadge } from "./progress.js";
+import { ask, timeLimitField } from "./forms.js";
+import { stateBadge } from "./progress.js";
 
 const FORMATS = ["csv", "tsv", "jsonl", "parquet", "npz", "moves"];
 const ROWS_SHOWN = 10;
@@ -15,13 +24,20 @@ const ROWS_SHOWN = 10;
 export const notesOfJob = new Map();
 
 const playButton = (row) =>
-  element("button.link", { onclick: () => play(row.id, row) }, `Play ${counted(row.length, "move")}`);
+  element(
+    "button.link",
+    { onclick: () => play(row.id, row) },
+    `Play ${counted(row.length, "move")}`,
+  );
 
 const ROW_COLUMNS = [
   { title: "Id", cell: (row) => element("div.text", row.id) },
-  { title: "Board", cell: (row) => element("span.tiles", row.board) },
   { title: "Status", cell: (row) => badge(row.status) },
-  { title: "Answer", cell: (row) => (row.moves ? playButton(row) : element("div.text", row.message)) },
+  {
+    title: "Answer",
+    cell: (row) => (row.moves ? playButton(row) : element("div.text", row.message)),
+  },
+  { title: "Board", cell: (row) => element("span.tiles", row.board) },
 ];
 
 const SEARCH_COLUMNS = [
@@ -31,36 +47,22 @@ const SEARCH_COLUMNS = [
   { title: "Nodes", numeric: true, cell: (search) => compact(search.nodes) },
 ];
 
-async function confirmDeletion(job) {
-  const buttons = element(
-    "form.actions",
-    { method: "dialog" },
-    element("button", { autofocus: true }, "Keep it"),
-    element("button.danger", { value: "delete" }, "Delete the job"),
-  );
-  const warning = element("p.warning", `The rows and statistics of ${job.name || job.id} cannot be brought back.`);
-  return (await showDialog("Delete this job?", warning, buttons)) === "delete";
-}
-
 class JobPage {
   fault = element("div.stack");
   actionFault = element("div.stack");
   overview = element("div.stack");
-  outcomes = element("div.stack");
   details = element("div.stack");
   histogram = new Histogram();
-  format = element("select", { "aria-label": "Format" }, FORMATS.map((name) => element("option", name)));
-  downloads = element(
-    "div.actions",
-    this.format,
-    this.#button("button.primary", "Download results", () => this.#download("results", { format: this.format.value })),
+  format = element(
+    "select",
+    { "aria-label": "Format" },
+    FORMATS.map((name) => element("option", name)),
   );
-  charts = element(
-    "div.split",
-    { hidden: true },
-    card("Solution lengths", this.histogram.node),
-    card("Outcomes", this.outcomes),
+  download = this.#button("button.primary", "Download", () =>
+    this.#download("results", { format: this.format.value }),
   );
+  downloads = element("div.actions", this.format, this.download);
+  chart = card("Solution lengths", this.histogram.node);
   title = element("div");
   controls = element("div.actions");
   rows = [];
@@ -68,13 +70,17 @@ class JobPage {
 
   constructor(id) {
     this.path = jobPath(id);
-    this.downloads.hidden = true;
+    this.downloads.hidden = this.chart.hidden = true;
     poll(this.fault, () => this.#refresh());
   }
 
   get nodes() {
-    const top = element("div.heading.wraps", this.title, element("div.actions", this.controls, this.downloads));
-    return [this.fault, top, this.actionFault, this.overview, this.charts, this.details];
+    const top = element(
+      "div.heading.wraps",
+      this.title,
+      element("div.actions", this.controls, this.downloads),
+    );
+    return [this.fault, top, this.actionFault, this.overview, this.chart, this.details];
   }
 
   async #refresh() {
@@ -85,7 +91,9 @@ class JobPage {
     } catch (error) {
       if (error.status !== 404) throw error;
       const back = element("a", { href: "#/jobs" }, "See all jobs");
-      this.fault.parentNode?.replaceChildren(empty("No such job", "It may have been deleted. ", back));
+      this.fault.parentNode?.replaceChildren(
+        empty("No such job", "It may have been deleted. ", back),
+      );
     }
   }
 
@@ -99,7 +107,10 @@ class JobPage {
 
   async #download(what, query) {
     const { ticket } = await call("POST", `${this.path}/ticket`);
-    element("a", { href: address(`${this.path}/${what}`, { ...query, ticket }), download: true }).click();
+    element("a", {
+      href: address(`${this.path}/${what}`, { ...query, ticket }),
+      download: true,
+    }).click();
   }
 
   async #change(action) {
@@ -107,14 +118,27 @@ class JobPage {
     await this.#refresh();
   }
 
+  async #retry() {
+    const text =
+      "Rows with no final answer run again. Leave the field empty to keep the job's limit.";
+    const limit = await ask("Retry", text, element("button.primary", "Run them"), timeLimitField());
+    if (limit) await this.#change(address("retry", limit));
+  }
+
   async #delete(job) {
-    if (!(await confirmDeletion(job))) return;
+    const warning = `The rows and statistics of ${job.name || job.id} cannot be brought back.`;
+    if (!(await ask("Delete this job?", warning, element("button.danger", "Delete the job"))))
+      return;
     await call("DELETE", this.path);
     location.hash = "/jobs";
   }
 
   #button(selector, label, action) {
-    return element(selector, { "data-key": label, onclick: () => reportTo(this.actionFault, action) }, label);
+    return element(
+      selector,
+      { "data-key": label, onclick: () => reportTo(this.actionFault, action) },
+      label,
+    );
   }
 
   #draw(job) {
@@ -124,7 +148,7 @@ class JobPage {
     update(
       this.controls,
       !job.ended && this.#button("button", "Cancel", () => this.#change("cancel")),
-      job.ended && unanswered ? this.#button("button", "Retry", () => this.#change("retry")) : null,
+      job.ended && unanswered ? this.#button("button", "Retry", () => this.#retry()) : null,
       this.#button("button.danger", "Delete", () => this.#delete(job)),
       this.#button("button", "Report", () => this.#download("report")),
     );
@@ -132,28 +156,35 @@ class JobPage {
       this.overview,
       element(
         "section.card",
-        element("div.heading", element("strong", `${whole(job.done)} of ${counted(job.total, "board")}`), stateBadge(job)),
-        progressBar(job),
+        element(
+          "div.heading",
+          element("strong", `${whole(job.done)} of ${counted(job.total, "board")}`),
+          stateBadge(job),
+        ),
+        outcomes(job),
         job.message && notice(job.ended ? "error" : "waiting", job.message),
         notesOfJob.get(job.id)?.map((text) => notice("waiting", text)),
       ),
       figures(
         ["Boards a second", whole(job.boards_per_second)],
-        job.ended ? ["Time taken", duration(job.seconds)] : ["Time left", duration(job.seconds_left)],
+        job.ended
+          ? ["Time taken", duration(job.seconds)]
+          : ["Time left", duration(job.seconds_left)],
         ["Mean length", decimal(job.mean_length)],
         ["Nodes generated", compact(job.nodes)],
         ["From the cache", percent(job.done ? job.cache_hits / job.done : null)],
       ),
     );
+    update(this.download, job.state === "done" ? "Download results" : "Download so far");
     this.downloads.hidden = job.stats_only;
-    this.charts.hidden = false;
+    this.chart.hidden = false;
     this.histogram.show(job.histogram);
-    update(this.outcomes, outcomes(job));
     update(
       this.details,
       card("Hardest boards", hardestBoards(job.hardest)),
       this.rows.length > 0 && card("First rows", table("Rows", ROW_COLUMNS, this.rows)),
-      job.searches.length > 0 && card("Long searches", table("Searches", SEARCH_COLUMNS, job.searches)),
+      job.searches.length > 0 &&
+        card("Long searches", table("Searches", SEARCH_COLUMNS, job.searches)),
     );
   }
 }

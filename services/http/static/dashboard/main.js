@@ -37,8 +37,17 @@ function askForToken() {
     route();
   }
   const secret = input("Token", "token", { type: "password", required: true, pattern: "[ -~]+" });
-  const hint = note("The value of ", element("code", "TILESWEEP_API_TOKEN"), ". It stays in this tab.");
-  main.replaceChildren(element("div.sign-in", card("This service needs its token", hint, form("Sign in", signIn, secret))));
+  const hint = note(
+    "The value of ",
+    element("code", "TILESWEEP_API_TOKEN"),
+    ". It stays in this tab.",
+  );
+  main.replaceChildren(
+    element(
+      "div.sign-in",
+      card("This service needs its token", hint, form("Sign in", signIn, secret)),
+    ),
+  );
   main.querySelector("input").focus();
 }
 

@@ -4,7 +4,7 @@ import { element, update } from "../components/dom.js";
 import { percent } from "../components/format.js";
 import { card, note } from "../components/layout.js";
 import { address, call, jobPath } from "./api.js";
-import { field, fieldRow, form, goalField, input, shapeField } from "./forms.js";
+import { field, fieldRow, form, goalField, input, shapeField, timeLimitField } from "./forms.js";
 import { notesOfJob } from "./job.js";
 
 function visit(job) {
@@ -15,6 +15,18 @@ function visit(job) {
 const tick = (label, name) =>
   element("label.check", element("input", { type: "checkbox", name, value: "true" }), label);
 
+function choice(label, name, meanings) {
+  const options = Object.entries({ "": "as the file suggests", ...meanings });
+  return field(
+    label,
+    element(
+      "select",
+      { name },
+      options.map(([value, text]) => element("option", { value }, text)),
+    ),
+  );
+}
+
 const moreOptions = (...fields) =>
   element(
     "details",
@@ -22,7 +34,7 @@ const moreOptions = (...fields) =>
     element(
       "div.stack",
       fields,
-      input("Seconds for each board, at most", "time_limit", { type: "number", min: 0, step: "any" }),
+      timeLimitField(),
       tick("Label every best first move", "best_moves"),
       tick("Keep statistics only, and no rows", "stats_only"),
     ),
@@ -31,7 +43,9 @@ const moreOptions = (...fields) =>
 function fileForm() {
   async function upload({ file, ...options }, say) {
     const onProgress = (share) => say(share < 1 ? `Uploading, ${percent(share)}` : "Reading…");
-    visit(await call("POST", address("jobs", { name: file.name, ...options }), { file, onProgress }));
+    visit(
+      await call("POST", address("jobs", { name: file.name, ...options }), { file, onProgress }),
+    );
   }
   const chosen = element("strong", "Choose a file, or drop it here");
   const picker = element("input", {
@@ -41,14 +55,18 @@ function fileForm() {
     "aria-label": "File of boards",
     onchange: () => update(chosen, picker.files[0]?.name ?? "Choose a file"),
   });
-  const orders = ["tile-at-cell", "cell-of-tile"].map((order) => element("option", order));
-  const unstated = element("option", { value: "" }, "as the file suggests");
   return form(
     "Solve the file",
     upload,
     element("div.drop", chosen, note("Text, CSV, JSON, Parquet or NumPy"), picker),
     fieldRow(goalField(), shapeField()),
-    moreOptions(field("Order of the numbers", element("select", { name: "order" }, unstated, orders))),
+    moreOptions(
+      choice("The numbers are", "order", {
+        "tile-at-cell": "the tile at each cell",
+        "cell-of-tile": "the cell of each tile",
+      }),
+      choice("The first row is", "header", { true: "a header", false: "a board" }),
+    ),
   );
 }
 
@@ -61,7 +79,12 @@ function sweepForm() {
     "Start the sweep",
     start,
     fieldRow(
-      input("Random boards", "random", { type: "number", min: 1, value: 100000, placeholder: "all" }),
+      input("Random boards", "random", {
+        type: "number",
+        min: 1,
+        value: 100000,
+        placeholder: "all",
+      }),
       input("Seed", "seed", { type: "number", min: 0, placeholder: 0 }),
     ),
     fieldRow(goalField(), input("Shape", "shape", { value: "4x4", required: true })),
@@ -71,7 +94,7 @@ function sweepForm() {
 
 export function newJobCard() {
   const slot = element("div", fileForm());
-  const choice = (label, node) =>
+  const source = (label, node) =>
     element(
       "label",
       element("input", {
@@ -82,6 +105,10 @@ export function newJobCard() {
       }),
       label,
     );
-  const choices = [choice("File", slot.firstChild), choice("Sweep", sweepForm())];
-  return card("New job", element("div.choices", { role: "radiogroup", "aria-label": "Source" }, choices), slot);
+  const choices = [source("File", slot.firstChild), source("Sweep", sweepForm())];
+  return card(
+    "New job",
+    element("div.choices", { role: "radiogroup", "aria-label": "Source" }, choices),
+    slot,
+  );
 }

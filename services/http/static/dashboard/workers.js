@@ -19,11 +19,20 @@ const COLUMNS = [
   { title: "Busy cores", numeric: true, cell: (worker) => `${worker.busy} of ${worker.cores}` },
   { title: "Boards a second", numeric: true, cell: (worker) => whole(worker.boards_per_second) },
   { title: "Nodes a second", numeric: true, cell: (worker) => compact(worker.nodes_per_second) },
-  { title: "Last seen", numeric: true, cell: (worker) => `${duration(Math.round(worker.last_seen))} ago` },
+  {
+    title: "Last seen",
+    numeric: true,
+    cell: (worker) => `${duration(Math.round(worker.last_seen))} ago`,
+  },
 ];
 
 const noWorkers = () =>
-  empty("No workers", "Jobs wait until one joins. Start one with ", element("code", "tilesweep worker"), ".");
+  empty(
+    "No workers",
+    "Jobs wait until one joins. Start one with ",
+    element("code", "tilesweep worker"),
+    ".",
+  );
 
 export function workersPage() {
   const [fault, content] = [element("div.stack"), element("div.stack")];
