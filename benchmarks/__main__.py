@@ -24,6 +24,7 @@ SUITES: list[str] = [
     "strategies",
     # The service
     "service",
+    "http",
 ]
 DEFAULT_PEER = DATA.parent / "yardstick" / "yardstick"
 

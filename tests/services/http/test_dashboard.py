@@ -2,6 +2,9 @@
 
 import csv
 import re
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect
@@ -158,17 +161,26 @@ def test_a_token_is_asked_for_and_downloads_work_with_it(api, cluster, page):
         assert ",solved,19," in downloaded(page, "Download results").path().read_text()
 
 
-def test_a_page_of_another_origin_gets_hints_only_if_allowed(api, cluster, page):
-    with Api(cluster, "--allow-origin", "*") as generous:
-        page.route(f"{api.url}/game", lambda route: route.fulfill(body="A game"))
-        page.goto(f"{api.url}/game")
-        fetch = "url => fetch(url).then(answer => answer.json(), () => 'refused')"
-        assert page.evaluate(fetch, f"{generous.url}/hint?board={BOARD}")["distance"] == 19
-        assert page.evaluate(fetch, f"{generous.url}/jobs") == "refused"
-        jobs = len(api.get("/jobs").json())
-        submit = "url => fetch(url, {method: 'POST', body: '1230', mode: 'no-cors'}).catch(() => 0)"
-        page.evaluate(submit, f"{generous.url}/jobs")
-        assert len(api.get("/jobs").json()) == jobs
+@pytest.fixture
+def other_site(tmp_path):
+    files = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), files) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://localhost:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_page_of_another_site_gets_hints_if_allowed_and_no_more(api, cluster, page, other_site):
+    page.goto(other_site)
+    fetch = "([url, how]) => fetch(url, how).then(answer => answer.json()).catch(() => 'refused')"
+    jobs = len(api.get("/jobs").json())
+    with Api(cluster, "--allow-origin", other_site) as generous:
+        assert page.evaluate(fetch, [f"{generous.url}/hint?board={BOARD}"])["distance"] == 19
+        assert page.evaluate(fetch, [f"{api.url}/hint?board={BOARD}"]) == "refused"
+        assert page.evaluate(fetch, [f"{generous.url}/jobs"]) == "refused"
+        blind = {"method": "POST", "body": BOARD, "mode": "no-cors"}
+        page.evaluate(fetch, [f"{generous.url}/jobs", blind])
+    assert len(api.get("/jobs").json()) == jobs
 
 
 @pytest.mark.parametrize("width", [320, 768])

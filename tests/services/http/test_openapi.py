@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 from tests.web import BOARD
 
@@ -18,7 +17,7 @@ def test_schemathesis_finds_no_server_error_and_no_answer_that_breaks_the_schema
     (tmp_path / "schemathesis.toml").write_text(CONFIGURATION.format(job=job))
     ran = subprocess.run(
         [
-            *(Path(sys.executable).with_name("schemathesis"), "run", f"{api.url}/openapi.json"),
+            *(sys.executable, "-m", "schemathesis.cli", "run", f"{api.url}/openapi.json"),
             "--checks=not_a_server_error,status_code_conformance,response_schema_conformance",
             *("--phases=examples,fuzzing", "--max-examples=25", "--seed=1"),
             *("--request-timeout=120", "--suppress-health-check=all", "--no-color"),

@@ -11,7 +11,8 @@ export function element(selector, ...children) {
   if (classes.length) node.classList.add(...classes);
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) node[name] = value;
+    // A handler's result is dropped, because `false` would cancel the event.
+    if (name.startsWith("on")) node[name] = (event) => void value(event);
     else if (name.startsWith("--")) node.style.setProperty(name, value);
     else if (isShown(value)) node.setAttribute(name, value === true ? "" : value);
   }
