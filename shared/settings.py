@@ -22,7 +22,7 @@ class Settings(BaseSettings):
     redis_url: SecretStr | None = None
     cache_url: SecretStr | None = None
     api_token: SecretStr | None = None
-    lease_seconds: float = Field(10, ge=1, le=3600)  # How long a silent process counts as alive.
+    lease_seconds: float = Field(default=10, ge=1, le=3600)  # Until a silent process is dead.
 
 
 def load_settings() -> Settings:

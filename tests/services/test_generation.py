@@ -53,3 +53,15 @@ def test_boards_far_from_the_goal_are_distinct_repeatable_and_of_their_length(sh
     assert np.array_equal(
         boards, tilesweep.generate(shape, length=length, count=20, seed=5, workers=1)
     )
+
+
+@pytest.mark.parametrize(
+    "shape", ["2x2", "2x3", "2x4", "3x3", "2x5", "2x6", "3x4", "2x7", "3x5", "2x8", "4x4"]
+)
+def test_the_largest_length_offered_is_one_that_enough_boards_have(shape):
+    histogram = published_histogram(shape)
+    total = sum(histogram.values())
+    rare = total / 10_000 if total > 2_000_000 else 0
+    longest = max(length for length, boards in histogram.items() if boards >= rare)
+    with pytest.raises(tilesweep.InputError, match=f"from 0 to {longest} "):
+        tilesweep.generate(shape, length=longest + 1)
