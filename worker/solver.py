@@ -95,7 +95,7 @@ class ChunkSolver:
         puzzle, solvable = chunk.puzzle, chunk.puzzle.solvable(chunk.boards)
         if self._cache is not None and options.uses_cache:
             answers = self._cache.get(puzzle, chunk.boards)
-        elif solvable.all():
+        elif np.count_nonzero(solvable) == len(solvable):
             return self._search(chunk, options, deadline, alone)
         else:
             answers = Answers.pending(len(chunk))
@@ -194,7 +194,7 @@ def _outcome(chunk: BoardChunk, answers: Answers, turn: Slice | None) -> Outcome
     """Divide a chunk into what is answered, what is split, and what is handed back."""
     answered = Answered(chunk.puzzle, chunk.rows, chunk.boards, answers)
     statuses = answers.records["status"]
-    if statuses.all():
+    if np.count_nonzero(statuses) == len(statuses):  # None is pending.
         return Outcome(answered)
     done, pending = statuses.nonzero()[0], answers.where(Status.PENDING)
     # The first may be a hard board, so it goes alone; the others in pieces of about one slice.

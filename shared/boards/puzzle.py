@@ -31,6 +31,7 @@ def _snail(shape: Shape) -> bytes:
 
 
 NAMED_GOALS = {DEFAULT_GOAL: _blank_last, "blank-first": _blank_first, "snail": _snail}
+_LOWEST_BIT = np.ones(1, np.uint8)  # NumPy takes an array faster than a number.
 
 
 @dataclass(frozen=True)
@@ -54,23 +55,23 @@ class Puzzle:
         return next(names, board_text(self.goal))
 
     def solvable(self, boards: Boards) -> NDArray[np.bool_]:
-        return np.equal(self._parity(boards), self._goal_parity)
-
-    def _parity(self, boards: Boards) -> NDArray[np.uint8]:
-        # A move is one swap and changes the colour of the blank's cell on a chequerboard, so
-        # their joint parity never changes, whatever the width.
-        inversions = np.add.reduce(lehmer_digits(boards), axis=0, dtype=np.uint8)
-        parity: NDArray[np.uint8] = (inversions ^ self._colours[boards.argmin(axis=1)]) & 1
-        return parity
+        # A move is one swap and changes the colour of the blank's cell on a chequerboard, so the
+        # parity of the permutation and that colour change together, whatever the width.
+        solvable: NDArray[np.bool_] = _parity(boards) == self._parity_by_blank[boards.argmin(1)]
+        return solvable
 
     @cached_property
-    def _colours(self) -> NDArray[np.uint8]:
-        colours: NDArray[np.uint8] = np.indices(self.shape).sum(axis=0).astype(np.uint8).ravel()
-        return colours
+    def _parity_by_blank(self) -> NDArray[np.uint8]:
+        """For each cell, the parity of the solvable boards that have the blank there."""
+        colours = np.indices(self.shape).sum(axis=0).ravel()
+        steps = colours + colours[self.goal.index(0)] + _parity(self.goal_board[np.newaxis])
+        parities: NDArray[np.uint8] = (steps % 2).astype(np.uint8)
+        return parities
 
-    @cached_property
-    def _goal_parity(self) -> NDArray[np.uint8]:
-        return self._parity(self.goal_board[np.newaxis])
+
+def _parity(boards: Boards) -> NDArray[np.uint8]:
+    parities: NDArray[np.uint8] = np.bitwise_xor.reduce(lehmer_digits(boards)) & _LOWEST_BIT
+    return parities
 
 
 def board_text(tiles: bytes | NDArray[np.uint8]) -> str:

@@ -24,7 +24,7 @@ RECORD = np.dtype(
         ("best_moves", "u1"),  # Bit m is set if the move with code m starts a shortest solution.
     ]
 )
-_UNDECIDED = np.array([(0, 0, NO_LENGTH, NO_LENGTH, Status.PENDING, False, 0)], RECORD)
+_UNDECIDED = np.array([(0, 0, NO_LENGTH, NO_LENGTH, Status.PENDING, False, 0)], RECORD).tobytes()
 
 
 @dataclass
@@ -39,7 +39,8 @@ class Answers:
     @classmethod
     def pending(cls, count: int, longest: int = 0) -> "Answers":
         """Undecided answers, with room for solutions of `longest` moves."""
-        return cls(_UNDECIDED.repeat(count), np.zeros((count, packed_width(longest)), np.uint8))
+        records = np.frombuffer(bytearray(_UNDECIDED * count), RECORD)
+        return cls(records, np.zeros((count, packed_width(longest)), np.uint8))
 
     def __len__(self) -> int:
         return len(self.records)

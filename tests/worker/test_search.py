@@ -83,7 +83,7 @@ def test_pruning_leaves_a_shortest_path_to_every_board(shape):
 
 
 def test_a_node_limit_leaves_a_true_lower_bound():
-    boards, published = data_boards("antipodes.tsv")
+    boards, _ = data_boards("antipodes.tsv")
     records = fifteen_engine().search(boards, Budget(stop_flag(), node_limit=20_000)).records
     assert set(records["status"]) == {Status.LIMIT}
     assert all(60 <= bound <= 80 for bound in records["lower_bound"])
