@@ -11,8 +11,6 @@ from tilesweep.shared.work.pages import Page
 _ROW_NUMBER_BYTES = 8
 _CACHE_OVERHEAD_BYTES = 10  # Length, node count and the hash's own.
 _ALLOCATOR_SLACK = 1.15
-# A job this small is taken even by a full Redis, which can wait for room.
-_NEGLIGIBLE_BYTES = 2**16
 
 
 class Capacity:
@@ -36,27 +34,25 @@ class Capacity:
             self.add_rows(chunk.puzzle, len(chunk))
 
     def add_rows(self, puzzle: Puzzle, rows: int) -> None:
+        if not rows or (self._spec.stats_only and self._spec.sweep):
+            return
         cells = puzzle.shape.cells
         # Rows are padded to their chunk's longest solution, of about cells^1.5 moves.
         moves_bytes = cells**1.5 / 4 + 2
         row_bytes = _ROW_NUMBER_BYTES + cells
         if not self._spec.stats_only:
             row_bytes += RECORD.itemsize + round(moves_bytes)
-        elif self._spec.sweep:
-            return
         self._rows += rows
         self._row_bytes += rows * row_bytes * _ALLOCATOR_SLACK
         self._cache_bytes += rows * (rank_width(cells) + moves_bytes + _CACHE_OVERHEAD_BYTES)
         self._check()
 
     def _check(self) -> None:
-        if self._row_bytes < _NEGLIGIBLE_BYTES:
-            return
         # The cache grows in step with the rows, until Redis is filled to the cache's share.
         cache_part = self._cache_bytes / (self._cache_bytes + self._row_bytes)
         cached = min(self._cache_bytes, max(0, self._cache_room) * cache_part)
         needed, free = self._row_bytes + cached, max(0, self._memory.limit - self._memory.used)
-        if needed > free:
+        if needed > free > 0:  # A full Redis refuses any job by itself.
             advice = (
                 "Split the input" if self._spec.stats_only else "Pass --stats-only to keep no rows"
             )

@@ -20,6 +20,7 @@ from tilesweep.worker.tasks.app import TASK_NAME, make_app
 _PATROLS_PER_LEASE = 10
 # A busy worker may prefetch a message that was meant for an idle one, so look again soon.
 _SECONDS_AFTER_SENDING = 0.02
+_SECONDS_WHILE_RUNNING = 0.2  # How old a running job's statistics may be.
 
 log = logging.getLogger(__name__)
 
@@ -50,8 +51,11 @@ class Collector:
         survey = collecting.survey(self._ledger)
         for job in survey.uncollected:
             collecting.collect(self._ledger, job)
-        sent = self._send(survey.missing_messages)
-        pause = _SECONDS_AFTER_SENDING if sent else self._patrol_due - time.monotonic()
+        pause = self._patrol_due - time.monotonic()
+        if self._send(survey.missing_messages):
+            pause = _SECONDS_AFTER_SENDING
+        elif survey.running_chunks:
+            pause = min(pause, _SECONDS_WHILE_RUNNING)
         self._ledger.await_bell("collector", pause)
 
     def _send(self, messages: int) -> bool:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -115,25 +116,31 @@ class Up:
         service = Service(redis.address, cache)
         _await_redis(service, server, redis)
         if public := redis.public_address():
-            line = f"TILESWEEP_REDIS_URL={public.secret_url()}\n"
-            path = write_private(service_folder() / "join.env", line)
-            log.info("Workers on other machines can join at %s, with the URL in %s.", public, path)
+            urls = _environment(Service(public, cache if cache_url else public))
+            lines = (f"{name}={shlex.quote(url)}\n" for name, url in urls.items())
+            path = write_private(service_folder() / "join.env", "".join(lines))
+            log.info(
+                "Workers on other machines can join at %s, with the settings in %s.", public, path
+            )
         return service, [server]
 
     def _start_parts(self, service: Service) -> list[Part]:
-        environment = {
-            "TILESWEEP_REDIS_URL": service.ledger.secret_url(),
-            "TILESWEEP_CACHE_URL": service.cache.secret_url(),
-        }
         commands = {
             "collector": [],
             "worker": ["--workers", str(self.cores)] if self.cores else [],
             "api": self.api_arguments,
         }
         return [
-            Part(name, [*TILESWEEP, name, *arguments], environment)
+            Part(name, [*TILESWEEP, name, *arguments], _environment(service))
             for name, arguments in commands.items()
         ]
+
+
+def _environment(service: Service) -> dict[str, str]:
+    return {
+        "TILESWEEP_REDIS_URL": service.ledger.secret_url(),
+        "TILESWEEP_CACHE_URL": service.cache.secret_url(),
+    }
 
 
 def _await_redis(service: Service, server: Part, redis: OwnRedis) -> None:

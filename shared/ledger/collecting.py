@@ -11,6 +11,7 @@ from tilesweep.shared.work.encoding import decode
 
 class Survey(NamedTuple):
     uncollected: list[str]  # Jobs with new commits.
+    running_chunks: int
     missing_messages: int  # How many more it takes to wake the idle workers.
 
 
@@ -28,7 +29,8 @@ def patrol(ledger: Ledger, collector: str) -> None:
 
 def survey(ledger: Ledger) -> Survey:
     reply = ledger.call("collecting.survey", Access.READS, messages=MESSAGES_KEY)
-    return Survey([job.decode() for job in reply["uncollected"]], max(0, reply["messages"]))
+    jobs = [job.decode() for job in reply["uncollected"]]
+    return Survey(jobs, reply["running"], max(0, reply["messages"]))
 
 
 def collect(ledger: Ledger, job: str) -> None:

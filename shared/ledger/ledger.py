@@ -30,7 +30,7 @@ class Ledger:
     def call(self, function: str, access: Access, /, **request: Any) -> Any:
         """Run `file.function` of `lua/`. Text comes back as bytes, and nil as False."""
         # Redis's msgpack predates the binary type.
-        packed = msgpack.packb(request, use_bin_type=False)
+        packed = msgpack.packb(request, use_bin_type=False, unicode_errors="backslashreplace")
         reply = self.connection.run(_script(function, access), packed)
         if isinstance(reply, int):
             raise FormatVersionError(f"Redis at {self.connection.address}", reply, FORMAT_VERSION)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tilesweep.shared.ledger.ledger import MESSAGES_KEY, Ledger, queue_entries
 from tilesweep.shared.ledger.records import JobSpec
@@ -22,8 +23,6 @@ from tilesweep.shared.work.statistics import Statistics
 VANISH_STRIKES = 1
 CRASH_STRIKES = 4
 MOST_STRIKES = 3 * CRASH_STRIKES
-
-_RETRYABLE = (Status.LIMIT, Status.FAILED)
 
 
 @dataclass
@@ -137,9 +136,10 @@ def remove_worker(ledger: Ledger, worker: str) -> None:
 
 
 def _stored_form(answered: Answered, spec: JobSpec) -> dict[str, Any]:
-    retryable = np.isin(answered.answers.records["status"], _RETRYABLE)
+    statuses = answered.answers.records["status"]
+    retryable = (statuses == Status.LIMIT.value) | (statuses == Status.FAILED.value)
 
-    def piece(chosen: Any) -> bytes | None:
+    def piece(chosen: NDArray[np.bool_]) -> bytes | None:
         return encode(answered.take(chosen.nonzero()[0])) if chosen.any() else None
 
     return {

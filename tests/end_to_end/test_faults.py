@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import time
 from collections import Counter
 from contextlib import ExitStack, closing
 
@@ -81,6 +82,17 @@ def test_a_search_longer_than_its_lease_runs_once_and_cancel_stops_it(service):
     assert job.status()["state"] == "cancelled"
     assert job.retry(node_limit=1000) == 1
     assert job.results()[0].status == "limit"
+
+
+def test_a_restart_of_redis_spares_a_running_search_and_the_free_core_beside_it(service):
+    service.start_worker(2)
+    service.client.submit([ANTIPODE], **ENDLESS)
+    lease = until(lambda: leases(service))
+    service.server.kill()
+    time.sleep(1.5 * LEASE)
+    service.server.start()
+    assert service.client.submit(["1 2 3 4 5 6 7 0 8"]).wait(120).results()[0].length == 1
+    assert leases(service) == lease
 
 
 def test_sigterm_hands_a_running_search_back(service):

@@ -222,5 +222,5 @@ def test_tls_is_verified_by_every_part_and_no_log_shows_the_password(tmp_path):
                 broker.ensure_connection(max_retries=0)
 
         server.kill()
-        until(lambda: "Cannot connect" in parts[1].output() and "Cannot reach" in parts[0].output())
+        until(lambda: "broker lost" in parts[1].output() and "Cannot reach" in parts[0].output())
         assert not any(PASSWORD in part.output() for part in parts)

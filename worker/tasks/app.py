@@ -21,6 +21,7 @@ def make_app(address: Address) -> Celery:
             "socket_timeout": REPLY_SECONDS,
             "socket_connect_timeout": CONNECT_SECONDS,
             "socket_keepalive": True,
+            "max_retries": 0,  # A sender has its own way to wait for Redis.
         },
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
@@ -33,6 +34,7 @@ def make_app(address: Address) -> Celery:
         # A message holds no work, so it does not matter who prefetches, loses or repeats it.
         task_acks_late=False,
         worker_prefetch_multiplier=1,
+        worker_enable_prefetch_count_reduction=False,
         worker_enable_remote_control=False,
         worker_proc_alive_timeout=60,
     )

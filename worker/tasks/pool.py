@@ -9,15 +9,23 @@ from billiard.common import human_status
 from celery import signals
 from celery.concurrency import asynpool, prefork
 from celery.utils.log import current_process_index
+from celery.worker.consumer import Consumer
 
 from tilesweep.shared.errors import ServiceError, StorageError
 from tilesweep.shared.ledger.stores import Stores
 from tilesweep.shared.ledger.working import Holder
 from tilesweep.shared.network.address import Service
+from tilesweep.shared.network.connection import RETRY_SECONDS
 from tilesweep.worker.solver import preload
 from tilesweep.worker.tasks.app import TASK_NAME, make_app
 from tilesweep.worker.tasks.crew import Crew
 from tilesweep.worker.tasks.shifts import Shifts
+
+
+class _PromptConsumer(Consumer):  # type: ignore[misc]
+    def ensure_connected(self, conn: Any) -> Any:
+        """Celery's own pauses grow to half a minute, for which its cores would stand idle."""
+        return conn.ensure_connection(interval_start=RETRY_SECONDS, interval_step=0)
 
 
 def run_celery(service: Service, crew: Crew) -> None:
@@ -61,6 +69,7 @@ def run_celery(service: Service, crew: Crew) -> None:
         hostname=f"tilesweep@{crew.name}",
         concurrency=len(crew.seats),
         pool_cls=WatchedPool,
+        consumer_cls=_PromptConsumer,
         without_mingle=True,
         without_gossip=True,
         without_heartbeat=True,

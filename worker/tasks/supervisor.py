@@ -20,6 +20,7 @@ from tilesweep.worker.tasks.crew import Crew
 TICK_SECONDS = 0.02
 # On SIGTERM, searches get this long to commit. Only building tables takes longer.
 FAREWELL_SECONDS = 3.0
+DEAF_SECONDS = 8.0
 _REPORTS_PER_LEASE = 10
 _RATE_WINDOW_REPORTS = 5
 
@@ -50,8 +51,6 @@ class Supervisor:
                 self._watch(celery)
             finally:
                 self._stop_celery(celery)
-        with suppress(ServiceError):
-            working.remove_worker(self._ledger, crew.name)
         log.info("Worker %s has left.", crew.name)
 
     def _terminate(self, *_: object) -> None:
@@ -107,7 +106,7 @@ class Supervisor:
         has_room = crew.flags.ready and crew.total("on_shift") < len(crew.seats)
         if not (messages_wait and has_room) or crew.total("shifts") != self._heard[1]:
             self._heard = (now, crew.total("shifts"))
-        return now - self._heard[0] > self._ledger.lease_seconds
+        return now - self._heard[0] > DEAF_SECONDS
 
     def _stop_celery(self, celery: BaseProcess) -> None:
         crew = self._crew
@@ -122,6 +121,8 @@ class Supervisor:
             seat.vacate()
         with suppress(ServiceError):  # The leases will run out instead.
             working.release_worker(self._ledger, crew.name, "its worker crashed" * crashed)
+            if self._terminated:
+                working.remove_worker(self._ledger, crew.name)
 
 
 def _run_celery(service: Service, crew: Crew) -> None:

@@ -35,9 +35,10 @@ local function patrol(request)
 end
 
 local function survey(request)
-  local idle_cores = (tonumber(call('HGET', key('service'), 'cores')) or 0)
-    - call('ZCARD', key('leases'))
+  local running = call('ZCARD', key('leases'))
+  local idle_cores = (tonumber(call('HGET', key('service'), 'cores')) or 0) - running
   return {
+    running = running,
     uncollected = call('SMEMBERS', key('uncollected')),
     -- One is always on offer, for a worker that has only just come.
     messages = math.min(queued_chunks(), math.max(1, idle_cores)) - call('LLEN', request.messages),

@@ -93,9 +93,10 @@ local function store(job, page, answered)
     call('HSET', job_key(job, 'retryable'), piece, retryable)
     call('HINCRBY', job_key(job), 'retryable_rows', answered.retryable_rows)
   end
-  call('HINCRBY', job_key(job), 'open', -answered.rows)
   call('RPUSH', job_key(job, 'inbox'), answered.statistics)
-  call_collector(job)
+  call('SADD', key('uncollected'), job)
+  -- Only a job's last commit is urgent. The others are cheaper to collect many at a time.
+  if call('HINCRBY', job_key(job), 'open', -answered.rows) == 0 then ring('collector', 1) end
 end
 
 -- Stores what is answered and enqueues the rest, or does neither.
