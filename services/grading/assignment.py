@@ -17,7 +17,7 @@ from tilesweep.shared.work.answers import Answered
 from tilesweep.shared.work.chunks import BoardChunk
 from tilesweep.shared.work.pages import MOST_PAGE_ROWS, Page
 
-_RESPELLED_NUMBER = re.compile(r"0*([0-9]+?)(?:\.0)?")
+_RESPELLED_NUMBER = re.compile(r"0*([0-9]+?)(?:\.0?)?")
 _NOT_SET = -1
 
 

@@ -13,8 +13,10 @@ from tilesweep.services.modes import Embedded, choose_mode
 from tilesweep.services.reading import ReadOptions, pages_of
 from tilesweep.services.reading.sources import value_inputs
 from tilesweep.services.reading.streaming import warn
+from tilesweep.services.results import Results
 from tilesweep.services.writing.formats import with_fixed_types
 from tilesweep.shared.options import SolveOptions
+from tilesweep.shared.vocabulary import Notation
 
 
 class Grades(Sequence[dict[str, Any]]):
@@ -65,10 +67,12 @@ def verify(
     workers: int | None = None,
     redis: str | None = None,
 ) -> Grades:
-    """Grade pairs of a board and its moves, records, a table, or the files at some `Path`s.
+    """Grade (board, moves) pairs, records, a table, `Results`, or the files at some `Path`s.
 
     With `boards`, answers are joined to them by id. With `redis`, that service does the solving.
     """
+    if isinstance(answers, Results):
+        answers = answers.to_arrow(moves or Notation.BLANK)
     reading = ReadOptions(shape, goal, order, moves, header)
     options = SolveOptions.checked(time_limit=time_limit, node_limit=node_limit, cache=cache)
     mode = choose_mode(redis) if redis else Embedded(workers)

@@ -88,6 +88,8 @@ class _StoredArray:
             raise InputError("it holds pickled objects, which are not safe to read")
         self.size = math.prod(self.shape)
         self.row_bytes = math.prod(self.shape[1:]) * self.dtype.itemsize
+        if self.shape and self.shape[0] and not self.row_bytes:
+            raise InputError("the rows of its array are empty")
         if self.row_bytes > _LARGEST_ROW_BYTES:
             raise TooLargeError(f"a row of an array has at most {_LARGEST_ROW_BYTES:,} bytes")
 

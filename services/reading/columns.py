@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -19,6 +20,8 @@ from tilesweep.services.reading.notation import (
     board_as_text,
     is_board,
     is_permutation,
+    plainly,
+    resembles_board,
 )
 from tilesweep.services.reading.rows import Rows, column_key
 from tilesweep.shared.boards.shape import MOST_CELLS
@@ -39,11 +42,15 @@ MOVES_NAMES = (
     "path",
     "actions",
 )
+# Likewise: a `target` is as often a label to learn as a goal.
+_LIKELY_GOAL_NAMES = ("target", "end", "end_state", "final", "final_state")
 _ROLES = {
     "id": ("id", "ids", "board_id", "puzzle_id"),
     "shape": ("shape",),
-    "goal": ("goal", "goal_state", "goal_board", "target", "target_state"),
+    "goal": ("goal", "goal_state", "goal_board", "target_state", *_LIKELY_GOAL_NAMES),
 }
+
+_GOAL_CELL = re.compile("goal|target")
 
 
 @dataclass(frozen=True)
@@ -66,7 +73,7 @@ def find_board(names: Sequence[str], sample: Sequence[Sequence[Any]]) -> BoardPl
     filled = [at for at in board_columns(sample) if keys[at] not in _ROLES["goal"]]
     certain, likely = named(BOARD_NAMES), named(LIKELY_BOARD_NAMES)
     for at in certain + likely:
-        if at in filled:
+        if at in filled or (at in certain and _resemble_boards(sample, at)):
             if sum(keys[other] == keys[at] for other in filled) > 1:
                 raise InputError(f"two columns are named {keys[at]!r}: rename one")
             return BoardPlace((at,))
@@ -100,21 +107,23 @@ def board_columns(sample: Sequence[Sequence[Any]]) -> list[int]:
 
 def cell_runs(sample: Sequence[Sequence[Any]], sizes: Sequence[int]) -> list[tuple[int, ...]]:
     """The runs of columns, of the first size that has any, that are a board in most rows."""
-    rows = [[TILE_OF_WORD.get(str(cell).strip() or "0", -1) for cell in row] for row in sample]
-    starts: dict[int, list[int]] = {size: [] for size in sizes}
+    rows = [
+        [TILE_OF_WORD.get(plainly(str(cell)).strip() or "0", -1) for cell in row] for row in sample
+    ]
+    starts: dict[int, Counter[int]] = {size: Counter() for size in sizes}
     for row in rows:
-        tiles = set(row)
+        tiles, sums = set(row), np.cumsum([0, *row])
         largest = next(tile for tile in range(len(row) + 1) if tile not in tiles)
         for size in (size for size in sizes if size <= largest):
             # The sum rules out nearly every run before it is sorted.
-            total, sums = size * (size - 1) // 2, np.cumsum([0, *row])
+            total = size * (size - 1) // 2
             for at in (sums[size:] - sums[:-size] == total).nonzero()[0].tolist():
                 if is_permutation(row[at : at + size]):
-                    starts[size].append(at)
+                    starts[size][at] += 1
     for size, found in starts.items():
-        most = max(map(found.count, set(found)), default=0)
+        most = max(found.values(), default=0)
         if most and 2 * most >= len(rows):
-            best = sorted(at for at in set(found) if found.count(at) == most)
+            best = sorted(at for at in found if found[at] == most)
             return [tuple(range(at, at + size)) for at in best]
     return []
 
@@ -149,6 +158,8 @@ def named_columns(
         found = _find_role(role, choices, others)
         if found is not None:
             others[role] = _role_column(role, others.pop(found))
+    if "shape" not in others and (shapes := _implied_shape(others)) is not None:
+        others["shape"] = shapes
     return others
 
 
@@ -167,6 +178,11 @@ def no_board_column(names: Sequence[str]) -> InputError:
     return InputError(f"none of the columns ({shown}) holds boards: name one 'board' or 'rank'")
 
 
+def _resemble_boards(sample: Sequence[Sequence[Any]], at: int) -> bool:
+    texts = [board_as_text(row[at]) for row in sample]
+    return any(len(text) > 7 and resembles_board(text) for text in texts)
+
+
 def _numbered_columns(keys: list[str], sample: Sequence[Sequence[Any]]) -> BoardPlace | None:
     """Columns named like t0, t1, ... or r1c1, r1c2, ..., in the order of their numbers."""
     numbered = [(re.sub(r"[0-9]+", "#", key), at) for at, key in enumerate(keys)]
@@ -179,9 +195,9 @@ def _numbered_columns(keys: list[str], sample: Sequence[Sequence[Any]]) -> Board
         numbers = {at: [int(n[:9]) for n in re.findall(r"[0-9]+", keys[at])] for at in members}
         members.sort(key=numbers.__getitem__)
         cells = [[row[at] for at in members] for row in sample]
-        is_goal = any(word in pattern for word in _ROLES["goal"])
+        is_goal = bool(_GOAL_CELL.search(pattern))
         if FEWEST_CELLS <= len(members) <= MOST_CELLS and not is_goal and any(map(is_board, cells)):
-            if any(word in other for other, _ in families for word in _ROLES["goal"]):
+            if any(_GOAL_CELL.search(other) and len(each) > 3 for other, each in families):
                 raise InputError("the goal has a column for each cell: put it in one, named 'goal'")
             sides = [len(set(axis)) for axis in zip(*numbers.values(), strict=True)]
             is_grid = len(sides) == 2 and min(sides) > 1 and math.prod(sides) == len(members)
@@ -193,13 +209,23 @@ def _find_role(role: str, choices: Sequence[str], others: dict[str, pa.Array]) -
     if role in others:
         return role
     keys = {column_key(name): name for name in reversed(others)}
-    for choice in choices:
-        # A `target` is as often a label to learn as a goal.
-        if choice in keys and not (
-            choice == "target" and not any(map(is_board, others[keys[choice]][:20].to_pylist()))
-        ):
-            return keys[choice]
+    for name in (keys[choice] for choice in choices if choice in keys):
+        sample = others[name][:SAMPLE_ROWS].to_pylist()
+        if column_key(name) not in _LIKELY_GOAL_NAMES or any(map(is_board, sample)):
+            return name
     return None
+
+
+def _implied_shape(others: dict[str, pa.Array]) -> pa.Array | None:
+    """From a `size` such as 2x3, or from `rows` and `columns`. They stay ordinary columns too."""
+    keyed = {column_key(name): column for name, column in others.items()}
+    if "rows" in keyed and (width := keyed.get("columns", keyed.get("cols"))) is not None:
+        shapes = pc.binary_join_element_wise(as_text(keyed["rows"]), as_text(width), "x")
+    elif "size" in keyed:
+        shapes = as_text(keyed["size"])
+    else:
+        return None
+    return pc.if_else(pc.match_substring_regex(shapes, r"^ *[0-9]+ ?[xX] ?[0-9]+ *$"), shapes, "")
 
 
 def _role_column(role: str, column: pa.Array) -> pa.Array:

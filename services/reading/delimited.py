@@ -146,7 +146,8 @@ class Table:
         # A board of another size, or with unquoted delimiters, takes up the difference.
         first, end = board[0], len(cells) - (width - board[-1] - 1)
         whole = " ".join(cells[first:end])
-        if board == tuple(range(first, first + len(board))) and is_board(whole):
+        is_run = board == tuple(range(first, first + len(board)))
+        if is_run and end > first and is_board(whole):
             return [*cells[:first], whole, *[","] * (len(board) - 1), *cells[end:]]
         if len(cells) < width:
             # A comma is no tile, so a cell that is absent is not taken for the blank.

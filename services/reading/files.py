@@ -32,7 +32,7 @@ def stream_rows(
         text = io.TextIOWrapper(stream, "utf-8-sig")
         try:
             head = text.read(BLOCK_CHARACTERS)
-            if "\0" in head:
+            if 10 * head.count("\0") > len(head):
                 raise InputError(_NOT_TEXT)
             if is_json(head, name):
                 yield from json_rows(head, text, name)

@@ -21,6 +21,7 @@ from tilesweep.services.reading.lines import Line
 from tilesweep.services.reading.notation import (
     LONGEST_BOARD_TEXT,
     TILE_OF_WORD,
+    board_as_text,
     is_board,
     is_permutation,
     parse_board,
@@ -34,9 +35,13 @@ from tilesweep.shared.boards.shape import MOST_CELLS
 from tilesweep.shared.errors import InputError
 from tilesweep.shared.work.pages import MOST_PAGE_ROWS
 
-GOAL_CAPTION = re.compile(r"\W*(?:the )?(?:goal|target|final)\b", re.IGNORECASE)
+GOAL_CAPTION = re.compile(
+    r"\W*(?:goal|target|(?:goal|target|final|end)[ _](?:state|board|positions?|configuration))\W*$",
+    re.IGNORECASE,
+)
 _POSITIONS_CAPTION = re.compile(r"positions? (?:for|of) (?:each )?tile", re.IGNORECASE)
 _SHAPE_LINE = re.compile(r"\s*[0-9]{1,2}\s*[xX\u00d7]\s*[0-9]{1,2}\s*")
+_CELL_END = re.compile("[,;\t]")
 _LOOK_AHEAD = 2 * MOST_CELLS + 2
 _NO_TILE = -1
 
@@ -107,11 +112,12 @@ def find_grids(source: Iterable[Line], options: ReadOptions) -> Iterator[Grid]:
         if at == len(lines):
             break
         line = lines[at]
-        stated = _size(lines, at, options) if len(line.words) <= 3 else None
+        grid = _with_empty_cell(lines, at)
+        stated = _size(lines, at, options) if grid is None and len(line.words) <= 3 else None
         if stated is not None:
             size, at = stated, at + 1
             continue
-        grid = _grid(lines, at)
+        grid = grid or _grid(lines, at)
         if grid is None:
             # Text is a caption if a board follows. Above the first board, it is a title.
             if caption and caption.number != line.number and grid_seen:
@@ -120,9 +126,14 @@ def find_grids(source: Iterable[Line], options: ReadOptions) -> Iterator[Grid]:
             continue
         grid.shape, grid.caption = size, caption.text if caption else ""
         yield grid
-        at, caption, size, grid_seen = at + grid.lines, None, "", True
+        at, caption, grid_seen = at + grid.lines, None, True
+        size = size if is_oblong(size) else ""  # The boards that follow may need it too.
     if caption:
         yield Grid(caption.number, caption.text)
+
+
+def is_oblong(shape: str) -> bool:
+    return len(set(re.findall("[0-9]+", shape))) > 1
 
 
 def _split(line: Line) -> list[_Line]:
@@ -186,6 +197,17 @@ def _grid(lines: list[_Line], at: int) -> Grid | None:
         return Grid(line.number, line.text)
     rows = (" ".join(row.words) for row in lines[at : at + count])
     return Grid(line.number, "/".join(rows), count)
+
+
+def _with_empty_cell(lines: list[_Line], at: int) -> Grid | None:
+    """A square from a spreadsheet, whose blank is an empty cell."""
+    side = len(_CELL_END.split(lines[at].text))
+    if not 2 < side <= min(len(lines[at].words) + 1, 16):
+        return None
+    rows = [_CELL_END.split(line.text) for line in lines[at : at + side]]
+    if sum(not cell.strip() for row in rows for cell in row) != 1 or not is_board(rows):
+        return None
+    return Grid(lines[at].number, board_as_text(rows), len(rows))
 
 
 def _whole_lines(lines: list[_Line], at: int) -> int:

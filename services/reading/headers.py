@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 
 import pyarrow as pa
@@ -18,6 +19,7 @@ from tilesweep.services.reading.columns import (
     cell_runs,
     find_board,
     has_moves,
+    no_board_column,
 )
 from tilesweep.services.reading.delimited import SPACES, Table, records, split_cells, unguarded
 from tilesweep.services.reading.lines import Block, Line
@@ -25,7 +27,9 @@ from tilesweep.services.reading.notation import (
     FEWEST_CELLS,
     TILE_OF_WORD,
     is_board,
+    plainly,
     resembles_board,
+    words_of,
 )
 from tilesweep.services.reading.options import ReadOptions
 from tilesweep.services.reading.puzzles import stated_cells
@@ -39,6 +43,8 @@ _DELIMITERS = ("\t", ";", ",", "|", SPACES)
 _BOARD_KEYS = {*BOARD_NAMES, *LIKELY_BOARD_NAMES, *RANK_NAMES, *MOVES_NAMES}
 _LONGEST_HEADER = 2**16
 _HASH = re.compile(r"^#\s*(?=\w)")
+_MOST_WRAPS = 6
+_LETTERS = re.compile("[udlr]+|[UDLR]+")
 _SQUARES = [side * side for side in range(16, 2, -1)]
 _MOST_UNNAMED_COLUMNS = 6  # Fewer than a 4x4 board has beyond a 3x3 one.
 
@@ -47,7 +53,7 @@ def find_header(
     head: Block, sample: list[Line], name: str, options: ReadOptions
 ) -> tuple[int, Table] | None:
     """The number of the header's line, and the table under it."""
-    top = sample[:MOST_TITLE_LINES]
+    top = list(_unwrapped(sample[:MOST_TITLE_LINES]))
     data = next((at for at, line in enumerate(top) if holds_board(line.text)), len(top))
     candidates = []
     if data < len(top) and (numbered := _numbered_header(top[data:], name, options)):
@@ -72,12 +78,14 @@ def find_header(
             return line.number, Table(delimiter, [*names, "board"], BoardPlace((len(names),)))
         if place and (is_named or (line, delimiter) in candidates or _are_names(names, place)):
             return line.number, Table(delimiter, unguarded(pa.array(names)).to_pylist(), place)
+    if data == len(top):
+        _refuse_boardless(top)
     return None
 
 
 def headerless_table(lines: list[Line], wholes: int, options: ReadOptions) -> Table | None:
     """A table in which more lines have a board beside other cells than `wholes` are just one."""
-    for delimiter in _DELIMITERS:
+    for delimiter in (":", *_DELIMITERS):
         rows = [split_cells(line.text, delimiter) for line in lines[:SAMPLE_ROWS]]
         width = Counter(map(len, rows)).most_common(1)[0][0]
         body = [cells for cells in rows if len(cells) == width]
@@ -91,7 +99,7 @@ def headerless_table(lines: list[Line], wholes: int, options: ReadOptions) -> Ta
             )
         places = places or _unnamed_cells(body, options)
         if len(places) == 1:
-            names = ["id" if at == 0 else "" for at in range(width)]
+            names = ["id", *("moves" if _are_moves(body, at) else "" for at in range(1, width))]
             return Table(delimiter, names, BoardPlace(places[0]))
     return None
 
@@ -109,6 +117,10 @@ def holds_board(text: str) -> bool:
     return False
 
 
+def _are_moves(body: list[list[str]], column: int) -> bool:
+    return any(_LETTERS.fullmatch(cells[column].strip()) for cells in body)
+
+
 def _unnamed_cells(body: list[list[str]], options: ReadOptions) -> list[tuple[int, ...]]:
     """A run of tiles beside an id or a few figures, unless the rows may be mistyped boards."""
     width, cells = len(body[0]), stated_cells(options)
@@ -124,13 +136,14 @@ def _numbered_header(lines: list[Line], name: str, options: ReadOptions) -> str 
     """The delimiter, if the first line names the columns 0, 1, 2, ..., as data frames do."""
     for delimiter in _DELIMITERS:
         cells = [cell.strip() for cell in split_cells(lines[0].text, delimiter)]
-        numbers = [cell for cell in cells if cell.isdigit()]
-        if len(numbers) < FEWEST_CELLS or numbers != [str(at) for at in range(len(numbers))]:
+        tiles = [TILE_OF_WORD.get(plainly(cell)) if cell[:1].isdigit() else None for cell in cells]
+        numbers = [tile for tile in tiles if tile is not None]
+        if len(numbers) < FEWEST_CELLS or numbers != list(range(len(numbers))):
             continue
         below = split_cells(lines[1].text, delimiter) if len(lines) > 1 else []
         if options.header is not None or len(below) != len(cells):
             return delimiter if options.header else None
-        others = [(a, b.strip()) for a, b in zip(cells, below, strict=True) if not a.isdigit()]
+        others = [(a, b.strip()) for a, b in zip(cells, below, strict=True) if not a[:1].isdigit()]
         if any(column_key(a) in ("id", "name") or (b and not b[0].isalpha()) for a, b in others):
             return delimiter
         is_table = name.lower().removesuffix(".gz").endswith((".csv", ".tsv")) or others
@@ -140,6 +153,26 @@ def _numbered_header(lines: list[Line], name: str, options: ReadOptions) -> str 
                 "Give --header or --no-header"
             )
     return None
+
+
+def _unwrapped(lines: list[Line]) -> Iterator[Line]:
+    """Lines, of which those that a quoted cell spans are one, under the last one's number."""
+    at = 0
+    while at < len(lines):
+        odd = [end for end in range(at, len(lines))[:_MOST_WRAPS] if lines[end].text.count('"') % 2]
+        end = odd[1] if len(odd) > 1 and odd[0] == at else at
+        yield Line(lines[end].number, " ".join(line.text for line in lines[at : end + 1]))
+        at = end + 1
+
+
+def _refuse_boardless(lines: list[Line]) -> None:
+    """A table in which nothing is like a board has one fault, and not one in every row."""
+    if len(lines) > 2 and not resembles_board(lines[0].text):
+        for delimiter in _DELIMITERS[:3]:
+            names, *rows = (split_cells(line.text, delimiter) for line in lines)
+            is_table = len(names) > 1 and all(len(cells) == len(names) for cells in rows)
+            if is_table and not any(len(words_of(cell)) > 3 for cell in rows[0]):
+                raise no_board_column(names)
 
 
 def _are_names(names: list[str], place: BoardPlace) -> bool:

@@ -22,7 +22,7 @@ from tilesweep.services.reading.values import column_rows, is_simple, item_rows,
 from tilesweep.shared.errors import InputError, TooLargeError
 
 _DECODER = json.JSONDecoder(strict=False)
-_SPACE = re.compile(r"(?:\s+|(?://|#)[^\n]*\n)*+")
+_SPACE = re.compile(r"(?:\s+|(?://|#)[^\n]*\n|```[a-z]*)*+")
 # An object, or an array that holds objects, texts or arrays. A flat list of tiles is plain text.
 _OPENING = re.compile(r'\{\s*["}]|\[\s*(?:[{"\]]|\[\s*(?:[\["]|[0-9.]+\s*,))')
 _LINES_ENDINGS = (".jsonl", ".ndjson")

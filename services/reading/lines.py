@@ -17,8 +17,10 @@ LONGEST_LINE = 2**24
 _MOST_LINES_IN_A_CELL = 1000
 # A comment, or a line of nothing but spaces, separators, brackets and the strokes of a rule.
 _IGNORED = re.compile(
-    '^(?:[ \t]*(?:#|//)|[-+=|:,;"`\\[\\]\\s\x1a\u00a0\ufeff\u2500-\u257f]*$)', re.ASCII
+    '^(?:[ \t]*(?:#|//|```)|[-+=|:,;"`\\[\\]\\s\x1a\u00a0\ufeff\u2500-\u257f]*$)', re.ASCII
 )
+
+_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|DIV/0!|NAME\?|(?:VALUE|REF|NUM|NULL)!)")
 
 
 class Line(NamedTuple):
@@ -63,7 +65,7 @@ def significant(block: Block) -> Iterator[Line]:
 
 
 def is_ignored(text: str) -> bool:
-    return _IGNORED.match(text) is not None
+    return bool(_IGNORED.match(text)) and not _SPREADSHEET_ERROR.match(text)
 
 
 def line_array(block: Block) -> tuple[pa.Array, NDArray[np.int64]]:
@@ -74,7 +76,11 @@ def line_array(block: Block) -> tuple[pa.Array, NDArray[np.int64]]:
     trimmed = pc.ascii_ltrim(lines, ' [("')
     starts = np.frombuffer(text_bytes(trimmed) + b"\n", np.uint8)[text_offsets(trimmed)[:-1]]
     doubtful = ((starts - ord("0") > 9) | (np.diff(text_offsets(trimmed)) == 0)).nonzero()[0]
-    ignored = pc.match_substring_regex(lines.take(doubtful), _IGNORED.pattern)
+    texts = lines.take(doubtful)
+    ignored = pc.match_substring_regex(texts, _IGNORED.pattern)
+    if "#" in block.text:
+        errors = pc.match_substring_regex(texts, f"^{_SPREADSHEET_ERROR.pattern}")
+        ignored = pc.and_not(ignored, errors)
     if not ignored.true_count:
         return lines, numbers
     kept = np.delete(np.arange(len(lines)), doubtful[ignored.to_numpy(zero_copy_only=False)])

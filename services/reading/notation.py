@@ -88,9 +88,12 @@ def list_length(value: Any) -> int | None:
 
 def words_of(text: str) -> list[str]:
     """The words of a line, without punctuation or a trailing comment."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
-    return _WORDS.findall(text.partition("#")[0])
+    return _WORDS.findall(plainly(text).partition("#")[0])
+
+
+def plainly(text: str) -> str:
+    """Text with full-width digits and unusual spaces made ordinary."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text)
 
 
 def is_permutation(tiles: list[int]) -> bool:
@@ -98,12 +101,12 @@ def is_permutation(tiles: list[int]) -> bool:
 
 
 def parse_rank(text: str, cells: int) -> int:
-    digits = text.strip()
+    digits = plainly(text).strip()
     if not (digits.isascii() and digits.isdigit() and len(digits) < 1000):
         digits = re.sub(r"[.,]0{1,2}$", "", digits)
         if _ROUNDED.fullmatch(digits):
             raise InputError(_rounded(digits))
-        if not re.fullmatch(r"[0-9]{1,3}(?:[,. '\u00a0\u202f]?[0-9]{3}){0,200}", digits):
+        if not re.fullmatch(r"[0-9]{1,3}(?:[,. ']?[0-9]{3}){0,200}", digits):
             raise InputError(f"a rank is a whole number from 0, not {quoted(text)}")
         digits = re.sub(r"[^0-9]", "", digits)
     if len(digits) > SPREADSHEET_DIGITS + 1 and not digits[SPREADSHEET_DIGITS:].strip("0"):
@@ -126,9 +129,9 @@ def _row_text(row: Any) -> str:
 
 
 def _parse_in_full(text: str) -> Tiles:
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
-    text = text.partition("#")[0].strip().removeprefix("=")  # A spreadsheet's ="012345678".
+    text = (
+        plainly(text).partition("#")[0].strip().removeprefix("=")
+    )  # A spreadsheet's ="012345678".
     rows = [words for row in _ROW_ENDS.split(text) if (words := _WORDS.findall(row))]
     if len(rows) == 1 and len(rows[0]) == 1 and _ROUNDED.fullmatch(rows[0][0]) and "+" in text:
         raise InputError(_rounded(text))

@@ -22,6 +22,7 @@ from tilesweep.services.reading.puzzles import (
     shape_text,
 )
 from tilesweep.services.reading.rows import Rows
+from tilesweep.services.reading.sources import VALUES
 from tilesweep.services.reading.tiles import Group, Parsed, parse_array, parse_ranks, parse_texts
 from tilesweep.shared.boards.puzzle import Puzzle
 from tilesweep.shared.boards.shape import Boards
@@ -45,11 +46,14 @@ class Pager:
             puzzle_for(parse_shape(self._shape).cells, 0, self._shape, self._goal)
 
     def pages(self, batches: Iterable[Rows], first_row: int) -> Iterator[Page]:
+        is_empty = True
         for rows in batches:
             for start in range(0, len(rows), MOST_PAGE_ROWS):
                 page = self._page(rows.part(start, start + MOST_PAGE_ROWS), first_row)
-                first_row += page.size
+                first_row, is_empty = first_row + page.size, False
                 yield page
+        if is_empty and self._name != VALUES:
+            self._on_note(f"{self._name} holds no boards")
         if self._any_board and self._suits_blank_first:
             self._on_note(
                 f"{self._name}: no board can reach the default goal, blank-last, and every one "

@@ -13,6 +13,7 @@ from tilesweep.services.reading.notation import (
     quoted,
 )
 from tilesweep.services.reading.options import ReadOptions
+from tilesweep.services.reading.rows import column_key
 from tilesweep.shared.boards.puzzle import NAMED_GOALS, Puzzle
 from tilesweep.shared.boards.ranks import rank_dtype, unrank
 from tilesweep.shared.boards.shape import Boards, Shape
@@ -64,7 +65,7 @@ def puzzle_for(cells: int, columns: int, shape: str, goal: str) -> Puzzle:
     widths.add(0 if isinstance(target, str) else target.columns)
     shapes = [Shape.checked(cells // width, width) for width in sorted(widths - {0})]
     if len(shapes) > 1:
-        raise InputError(f"the board, its shape and its goal differ: {shapes[0]} or {shapes[1]}")
+        raise InputError(f"its rows, shape and goal disagree: is it {shapes[0]} or {shapes[1]}?")
     found = shapes[0] if shapes else _square(cells)
     if isinstance(target, str):
         return Puzzle.named(found, target)
@@ -93,7 +94,7 @@ def parse_shape(text: str) -> Shape:
 
 
 def parse_goal(text: str) -> str | Tiles:
-    name = _goal_key(text) or DEFAULT_GOAL
+    name = _goal_key(text) if text.strip() else DEFAULT_GOAL
     if name in NAMED_GOALS:
         return name
     try:
@@ -116,7 +117,7 @@ def stated_cells(options: ReadOptions) -> int:
 
 
 def _goal_key(text: str) -> str:
-    return text.strip().lower().replace("_", "-").replace(" ", "-")
+    return column_key(text).replace("_", "-")
 
 
 def _square(cells: int) -> Shape:

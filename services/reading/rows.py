@@ -9,6 +9,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from tilesweep.services.reading.notation import plainly
+
 _LONGEST_NAME = 200
 
 
@@ -43,7 +45,7 @@ class Rows:
 
 @lru_cache(maxsize=1024)
 def _key(name: str) -> str:
-    return re.sub(r"[\W_]+", "_", name.lower()).strip("_")
+    return re.sub(r"[\W_]+", "_", plainly(name).lower()).strip("_")
 
 
 def column_key(name: str) -> str:

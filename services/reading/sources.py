@@ -19,12 +19,15 @@ from tilesweep.services.reading.notation import (
     FEWEST_CELLS,
     TILE_OF_WORD,
     is_board,
+    resembles_board,
     words_of,
 )
 from tilesweep.services.reading.options import OnNote, ReadOptions
 from tilesweep.services.reading.rows import Rows
 from tilesweep.services.reading.values import value_rows
 from tilesweep.shared.errors import InputError
+
+VALUES = "boards"  # The name of an input that is a Python value.
 
 _NO_DATA = re.compile(r"\.|~\$|__|(readme|licen[sc]e)\b|thumbs\.db$|desktop\.ini$", re.IGNORECASE)
 
@@ -51,12 +54,12 @@ def source_inputs(sources: Iterable[Source]) -> list[Input]:
 
 def value_inputs(values: Any) -> list[Input]:
     if isinstance(values, str):
-        values = NamedStream("boards", io.BytesIO(values.encode(errors="replace")))
+        values = NamedStream(VALUES, io.BytesIO(values.encode(errors="replace")))
     if isinstance(values, Path | NamedStream):
         return source_inputs([values])
     if isinstance(values, list | tuple) and values and isinstance(values[0], Path | NamedStream):
         return source_inputs(values)
-    return [Input("boards", lambda *_: value_rows(values))]
+    return [Input(VALUES, lambda *_: value_rows(values))]
 
 
 def _inputs(sources: list[Source]) -> Iterator[Input]:
@@ -90,11 +93,11 @@ def _is_literal(source: Source) -> bool:
     """Whether an argument that names no file is meant as a board, be it sound or not."""
     if not isinstance(source, str) or source == "-" or os.path.lexists(source):
         return False
-    words = words_of(source)
-    tiles = sum(word in TILE_OF_WORD for word in words)
-    return (
-        2 * tiles > len(words) or is_board(source) or bool(re.fullmatch(r"[0-9xX_./ -]*", source))
-    )
+    return _is_mistyped(source) or is_board(source) or bool(re.fullmatch(r"[0-9xX_./ -]*", source))
+
+
+def _is_mistyped(text: str) -> bool:
+    return resembles_board(text) and not re.search(r"\.[A-Za-z]", text)
 
 
 def _is_fragment(text: str) -> bool:

@@ -17,7 +17,7 @@ from tilesweep.services.reading.columns import (
     RANK_NAMES,
     SAMPLE_ROWS,
 )
-from tilesweep.services.reading.grids import GOAL_CAPTION, find_grids
+from tilesweep.services.reading.grids import GOAL_CAPTION, find_grids, is_oblong
 from tilesweep.services.reading.headers import (
     MOST_TITLE_LINES,
     find_header,
@@ -73,7 +73,8 @@ def text_rows(
     in_grids = quick_grid_rows(below_title(0), sample, grids, options)
     if any((g.lines > 1 and is_board(g.text)) or GOAL_CAPTION.match(g.caption) for g in grids):
         return in_grids
-    if sum(map(_is_side, sample[:SAMPLE_ROWS], sample[1:])) > 1:
+    sides = sum(map(_is_side, sample[:SAMPLE_ROWS], sample[1:]))
+    if sides > 1 or any(is_oblong(grid.shape) for grid in grids):
         return in_grids
     start = _title_length(sample)
     if found := headerless_table(sample[start:], wholes, options):

@@ -12,6 +12,7 @@ from tilesweep.services.columnar import as_text, flat, value_text
 from tilesweep.services.reading.columns import (
     BOARD_NAMES,
     LIKELY_BOARD_NAMES,
+    RANK_NAMES,
     SAMPLE_ROWS,
     BoardPlace,
     check_width,
@@ -148,7 +149,11 @@ def _record(value: Any) -> Mapping[Any, Any]:
 
 def _mapping_items(mapping: Mapping[Any, Any]) -> Iterable[Any]:
     """A record; a wrapper such as {"goal": ..., "boards": [...]}; columns; or boards by id."""
-    lists = {key: value for key, value in mapping.items() if _is_collection(value)}
+    lists = {
+        key: value
+        for key, value in mapping.items()
+        if _is_collection(value) or (column_key(str(key)) in RANK_NAMES and list_length(value))
+    }
     if not lists and any(column_key(str(k)) in BOARD_NAMES + LIKELY_BOARD_NAMES for k in mapping):
         return [mapping]
     settings = {k: v for k, v in mapping.items() if column_key(str(k)) in ("shape", "goal")}
@@ -162,7 +167,7 @@ def _mapping_items(mapping: Mapping[Any, Any]) -> Iterable[Any]:
         if any(len(value) != count for value in columns.values()):
             raise InputError(f"the lists {', '.join(map(repr, lists))} differ in length")
         shared = {key: value for key, value in settings.items() if key not in lists}
-        if len(columns) == 1:
+        if len(columns) == 1 and _is_collection(*columns.values()):
             return ({**shared, **_record(item)} for item in next(iter(lists.values())))
         rows = zip(*columns.values(), strict=True)
         return ({**shared, **dict(zip(columns, row, strict=True))} for row in rows)

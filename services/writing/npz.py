@@ -53,8 +53,8 @@ def arrays_bytes(tables: Iterable[pa.Table]) -> Iterator[bytes]:
                 spool.seek(0)
                 only = pa.ipc.IpcReadOptions(included_fields=[at])
                 columns = (batch[0] for batch in pa.ipc.open_stream(spool, options=only))
-                width = widths.get(name, 1)
-                step = max(_CHARACTERS_AT_ONCE // max(width, 1), 1)
+                width = max(widths.get(name, 1), 1)
+                step = max(_CHARACTERS_AT_ONCE // width, 1)
                 # A column's name is the user's text, and must not become a path.
                 entry = name.replace("/", "_").replace("\\", "_") + ".npy"
                 with archive.open(entry, "w", force_zip64=True) as file:

@@ -46,7 +46,7 @@ def _tells(table: pa.Table, name: str) -> bool:
     if name in ("shape", "goal"):
         values = filter(None, pc.unique(column).to_pylist())
         return not all(value == DEFAULT_GOAL or _SQUARE.fullmatch(value) for value in values)
-    if name == "lower_bound":
+    if name == "lower_bound" and column.type == table["length"].type:
         proven = pc.equal(column, table["length"]).fill_null(False)
         return bool(pc.any(pc.and_not(column.is_valid(), proven)).as_py())
     if name == "cached" and column.type == pa.bool_():

@@ -171,6 +171,22 @@ def test_a_class_is_graded_file_by_file(tmp_path):
     assert run.returncode == 1
 
 
+def test_results_are_graded_as_they_are_and_as_a_table_for_people(tmp_path):
+    results = tilesweep.solve_many([A, UNSOLVABLE])
+    assert tilesweep.verify(results).verdicts.tolist() == ["optimal", "optimal"]
+    results.write(tmp_path / "results.csv")
+    run = command("verify", "results.csv", "--format", "table", cwd=tmp_path)
+    assert run.stdout.split()[:5] == ["source", "id", "board", "verdict", "excess"]
+    assert run.returncode == 0
+
+
+def test_a_board_and_its_moves_need_no_header():
+    assert tilesweep.verify(f"{THREE}\trdr\n{A}\tl\n").verdicts.tolist() == [
+        "optimal",
+        "incomplete",
+    ]
+
+
 def test_a_table_without_moves_is_refused():
     with pytest.raises(tilesweep.InputError, match="'moves'"):
         tilesweep.verify([A, B])

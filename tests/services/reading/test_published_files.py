@@ -2,6 +2,7 @@ from itertools import groupby
 
 import pytest
 
+import tilesweep
 from tests.reference import data_path, data_rows
 from tests.services.reading.rows import rows_of
 from tilesweep.services.reading import ReadOptions, read_pages
@@ -31,6 +32,11 @@ def test_each_community_s_files_are_read_as_published(folder):
 def test_published_tables_are_read_as_they_lie(name):
     rows = read_file(name)
     assert [{**row.labels, "tiles": row.board} for row in rows] == data_rows(name)
+
+
+def test_every_princeton_board_gets_its_published_length():
+    results = tilesweep.solve_many(data_path("princeton.tsv"))
+    assert results.lengths.tolist() == [int(row["optimal"]) for row in data_rows("princeton.tsv")]
 
 
 def test_a_header_that_stands_over_both_orders_asks_for_the_order():

@@ -24,6 +24,7 @@ VALUES = [
     {"name": "set", "boards": LISTS},
     {"data": {"items": [{"tiles": A}, {"tiles": B}]}},
     {"id": [5, 6], "board": [A, B]},
+    {"rank": [46232, 92306], "shape": "3x3"},
     {"first": A, "second": B},
     [{"rank": 46232, "shape": "3x3"}, {"rank": "92306", "shape": [3, 3]}],
 ]

@@ -26,6 +26,9 @@ NUMBERED = ",".join(map(str, range(9)))
         GRID_A + GRID_B,
         f"2\n\n{GRID_A}\n{GRID_B}",
         f"3 3\n{GRID_A}3 3\n{GRID_B}",
+        f"Final exam\n{GRID_A}{GRID_B}",
+        "1,2,3\n4,5,6\n7,,8\n\n2\t3\t4\n1\t5\t\n7\t6\t8\n",
+        f"Puzzle 1: {A}\nPuzzle 2: {B}\n",
         f"Case #1:\n{GRID_A}Case #2:\n{GRID_B}",
         (GRID_A + "\n" + GRID_B).replace(" ", ""),
         (GRID_A + GRID_B).replace("\n", "\n\n"),
@@ -36,6 +39,9 @@ NUMBERED = ",".join(map(str, range(9)))
         f"sep=;\nMy boards;\n;\nid;TILES\n1;{A}\n2;{B}\n",
         f"name,layout,notes\na,{A},x\nb,{B}\n",
         f'id,board\n1,"{CELLS_A}"\n2,"{GRID_B}"\n',
+        f'"student\nname",layout\na,{A}\nb,{B}\n',
+        f"```json\n[[{CELLS_A}],\n[{CELLS_B}]]\n```",
+        f"{NUMBERED.replace(',', '.0,')}.0,cost\n{CELLS_A},1\n{CELLS_B},19\n",
         f"id,board\n1,{CELLS_A}\n2,{CELLS_B}\n",
         f"id,board\n1,{A}\nid,board\n2,{B},,\n",
         f"| id | board |\n|---|---|\n| 1 | {A} |\n| 2 | {B} |\n",
@@ -55,6 +61,7 @@ def test_every_layout_gives_the_same_boards(text):
     ("text", "line"),
     [
         (f"{A}\n\n1 1 1 2 2 2 3 3 0\n{B}\n", 3),
+        (f"board,id\n{A},1\n#N/A,2\n{B},3\n", 3),
         (f"{A}\nnonsense\n{B}\n", 2),
         (f"{A}\n1 2 3 4 5 0\n{B}\n", 2),
         (f"{GRID_A}1 2 3\n4 5 0\n7 8 5\n{GRID_B}", 4),
@@ -131,11 +138,23 @@ def test_grids_may_be_rectangles_or_begin_with_a_smaller_board():
         f"start = {A}\ngoal = 1 2 3 8 0 4 7 6 5\n",
         f"Goal: snail\n{A}\n",
         f"start,goal\n{A},123804765\n",
+        f"start,end\n{A},123804765\n",
         f"# board,goal\n{A},snail\n",
     ],
 )
 def test_a_goal_that_the_file_states_is_no_board_to_solve(text):
     assert [(row.board, row.goal) for row in read(text)] == [(A, "snail")]
+
+
+@pytest.mark.parametrize(
+    "text", ["3x2\n{0}\n{0}", "board,size\n{0},3x2\n{0},3x2", "board,rows,cols\n{0},3,2\n{0},3,2"]
+)
+def test_a_file_may_state_a_rectangle_s_shape(text):
+    assert [row.shape for row in read(text.format("4 1 2 5 0 3"))] == ["3x2", "3x2"]
+
+
+def test_a_faulty_board_is_not_replaced_by_another_column_s():
+    assert boards(f"board,mirrored\n1 2 3 4 5 6 7 8 8,{B}\n") == [None]
 
 
 def test_cell_columns_follow_their_numbers():
@@ -158,6 +177,7 @@ def test_ranks_are_read_with_a_shape(text):
         ("4 1 2 5 0 3\n", "line 1: .*--shape"),
         (f"{NUMBERED}\n{CELLS_A}\n", "--header or --no-header"),
         (f"before,after\n{A},{B}\n", "name the one to solve"),
+        ("name,depth\na,1\nb,2\n", "name one 'board'"),
         (f"{A},{B}\n", "Add a header"),
         (f"id  board              goal\n1   {A}  snail\n", "use CSV"),
     ],
