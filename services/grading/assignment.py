@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tilesweep.services.grading.verdicts import Submission, Verdict
 from tilesweep.services.reading import ReadOptions
-from tilesweep.services.reading.notation import EMPTY_BOARD
+from tilesweep.services.reading.board.notation import EMPTY_BOARD
 from tilesweep.services.writing.columns import page_ids
 from tilesweep.shared.errors import InputError
 from tilesweep.shared.work.answers import Answered

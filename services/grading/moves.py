@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tilesweep.services.columnar import text_bytes, text_offsets
-from tilesweep.services.reading.notation import quoted
+from tilesweep.services.reading.board.notation import quoted
 from tilesweep.shared.boards.moves import LETTERS, PackedMoves, pack
 from tilesweep.shared.boards.puzzle import Puzzle
 from tilesweep.shared.boards.shape import Boards, neighbours

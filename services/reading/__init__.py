@@ -6,8 +6,8 @@ source (file, folder, stream, argument)      sources
   -> pages, grouped by shape and goal        paging, puzzles
 """
 
+from tilesweep.services.reading.board.puzzles import read_board, read_rank, resolve_puzzle
 from tilesweep.services.reading.options import ReadOptions
-from tilesweep.services.reading.puzzles import read_board, read_rank, resolve_puzzle
 from tilesweep.services.reading.sources import NamedStream, Source
 from tilesweep.services.reading.streaming import pages_of, read_pages
 

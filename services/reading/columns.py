@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tilesweep.services.columnar import as_text
-from tilesweep.services.reading.notation import (
+from tilesweep.services.reading.board.notation import (
     FEWEST_CELLS,
     TILE_OF_WORD,
     board_as_text,

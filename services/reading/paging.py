@@ -10,9 +10,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tilesweep.services.columnar import as_text, flat
-from tilesweep.services.reading.notation import board_as_text
-from tilesweep.services.reading.options import OnNote, ReadOptions
-from tilesweep.services.reading.puzzles import (
+from tilesweep.services.reading.board.notation import board_as_text
+from tilesweep.services.reading.board.puzzles import (
     UnknownShapeError,
     in_order,
     parse_goal,
@@ -21,9 +20,16 @@ from tilesweep.services.reading.puzzles import (
     resolve_puzzle,
     shape_text,
 )
+from tilesweep.services.reading.board.tiles import (
+    Group,
+    Parsed,
+    parse_array,
+    parse_ranks,
+    parse_texts,
+)
+from tilesweep.services.reading.options import OnNote, ReadOptions
 from tilesweep.services.reading.rows import Rows
 from tilesweep.services.reading.sources import VALUES
-from tilesweep.services.reading.tiles import Group, Parsed, parse_array, parse_ranks, parse_texts
 from tilesweep.shared.boards.puzzle import Puzzle
 from tilesweep.shared.boards.shape import Boards
 from tilesweep.shared.errors import InputError

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from tilesweep.services.reading.notation import plainly
+from tilesweep.services.reading.board.notation import plainly
 
 _LONGEST_NAME = 200
 

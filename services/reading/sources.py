@@ -14,14 +14,14 @@ from typing import Any, BinaryIO, NamedTuple, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from tilesweep.services.reading.files import stream_rows
-from tilesweep.services.reading.notation import (
+from tilesweep.services.reading.board.notation import (
     FEWEST_CELLS,
     TILE_OF_WORD,
     is_board,
     resembles_board,
     words_of,
 )
+from tilesweep.services.reading.files.kinds import stream_rows
 from tilesweep.services.reading.options import OnNote, ReadOptions
 from tilesweep.services.reading.rows import Rows
 from tilesweep.services.reading.values import value_rows

@@ -9,6 +9,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tilesweep.services.columnar import as_text, flat, value_text
+from tilesweep.services.reading.board.notation import (
+    TILE_OF_WORD,
+    board_as_text,
+    is_board,
+    list_length,
+)
 from tilesweep.services.reading.columns import (
     BOARD_NAMES,
     LIKELY_BOARD_NAMES,
@@ -22,7 +28,6 @@ from tilesweep.services.reading.columns import (
     no_board_column,
     table_rows,
 )
-from tilesweep.services.reading.notation import TILE_OF_WORD, board_as_text, is_board, list_length
 from tilesweep.services.reading.rows import Rows, column_key
 from tilesweep.shared.boards.shape import MOST_CELLS
 from tilesweep.shared.errors import InputError

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from tests.services.reading.rows import A, B, C, read, rows_of
 from tests.services.reading.test_structured import FLAT, VALUES, parquet, saved
 from tilesweep.services.reading import NamedStream, pages_of, read_pages
-from tilesweep.services.reading.notation import parse_board
-from tilesweep.services.reading.tiles import parse_texts
+from tilesweep.services.reading.board.notation import parse_board
+from tilesweep.services.reading.board.tiles import parse_texts
 from tilesweep.shared.errors import InputError
 
 SAMPLES = [

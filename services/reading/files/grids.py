@@ -17,8 +17,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from tilesweep.services.reading.lines import Line
-from tilesweep.services.reading.notation import (
+from tilesweep.services.reading.board.notation import (
     LONGEST_BOARD_TEXT,
     TILE_OF_WORD,
     board_as_text,
@@ -27,8 +26,9 @@ from tilesweep.services.reading.notation import (
     parse_board,
     words_of,
 )
+from tilesweep.services.reading.board.puzzles import in_order, is_goal_name
+from tilesweep.services.reading.files.lines import Line
 from tilesweep.services.reading.options import ReadOptions
-from tilesweep.services.reading.puzzles import in_order, is_goal_name
 from tilesweep.services.reading.rows import Rows
 from tilesweep.shared.boards.puzzle import board_text
 from tilesweep.shared.boards.shape import MOST_CELLS

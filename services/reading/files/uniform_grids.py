@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from tilesweep.services.reading.board.tiles import parse_texts
 from tilesweep.services.reading.columns import SAMPLE_ROWS
-from tilesweep.services.reading.grids import Grid, grid_rows
-from tilesweep.services.reading.lines import Block, Line, line_array, significant
+from tilesweep.services.reading.files.grids import Grid, grid_rows
+from tilesweep.services.reading.files.lines import Block, Line, line_array, significant
 from tilesweep.services.reading.options import ReadOptions
 from tilesweep.services.reading.rows import Rows
-from tilesweep.services.reading.tiles import parse_texts
 
 
 def quick_grid_rows(

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.json
 
 from tilesweep.services.reading.columns import SAMPLE_ROWS
-from tilesweep.services.reading.lines import (
+from tilesweep.services.reading.files.lines import (
     BLOCK_CHARACTERS,
     LONGEST_LINE,
     Block,

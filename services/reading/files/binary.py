@@ -13,12 +13,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from tilesweep.services.reading.board.notation import board_as_text
 from tilesweep.services.reading.columns import (
     BOARD_NAMES,
     check_width,
     named_columns,
 )
-from tilesweep.services.reading.notation import board_as_text
 from tilesweep.services.reading.rows import Rows, column_key
 from tilesweep.services.reading.values import array_rows, arrow_rows
 from tilesweep.shared.boards.shape import MOST_CELLS

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from tilesweep.services.columnar import FORMULA, flat, has_any, text_bytes
+from tilesweep.services.reading.board.notation import is_board
 from tilesweep.services.reading.columns import UNNAMED, BoardPlace, table_rows
-from tilesweep.services.reading.lines import Block, is_ignored, line_array
-from tilesweep.services.reading.notation import is_board
+from tilesweep.services.reading.files.lines import Block, is_ignored, line_array
 from tilesweep.services.reading.rows import Rows
 
 SPACES = " "  # As a delimiter: any run of white space.

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from tilesweep.services.reading.notation import (
+from tilesweep.services.reading.board.notation import (
     Tiles,
     board_as_text,
     parse_board,

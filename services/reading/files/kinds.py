@@ -6,12 +6,12 @@ import zlib
 from collections.abc import Iterator
 from typing import Any, BinaryIO, cast
 
-from tilesweep.services.reading.binary import npy_rows, npz_rows, parquet_rows
-from tilesweep.services.reading.json_files import is_json, json_rows
-from tilesweep.services.reading.lines import BLOCK_CHARACTERS, blocks
+from tilesweep.services.reading.files.binary import npy_rows, npz_rows, parquet_rows
+from tilesweep.services.reading.files.json_files import is_json, json_rows
+from tilesweep.services.reading.files.lines import BLOCK_CHARACTERS, blocks
+from tilesweep.services.reading.files.text import text_rows
 from tilesweep.services.reading.options import OnNote, ReadOptions
 from tilesweep.services.reading.rows import Rows
-from tilesweep.services.reading.text import text_rows
 from tilesweep.shared.errors import InputError
 
 _GZIP = b"\x1f\x8b"

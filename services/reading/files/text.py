@@ -11,31 +11,37 @@ from itertools import chain, islice
 
 import pyarrow.compute as pc
 
-from tilesweep.services.reading.columns import (
-    BOARD_NAMES,
-    LIKELY_BOARD_NAMES,
-    RANK_NAMES,
-    SAMPLE_ROWS,
-)
-from tilesweep.services.reading.grids import GOAL_CAPTION, find_grids, is_oblong
-from tilesweep.services.reading.headers import (
-    MOST_TITLE_LINES,
-    find_header,
-    headerless_table,
-    holds_board,
-)
-from tilesweep.services.reading.lines import BLOCK_CHARACTERS, Block, Line, line_array, significant
-from tilesweep.services.reading.notation import (
+from tilesweep.services.reading.board.notation import (
     TILE_OF_WORD,
     is_board,
     parse_board,
     quoted,
     resembles_board,
 )
+from tilesweep.services.reading.board.puzzles import stated_cells
+from tilesweep.services.reading.columns import (
+    BOARD_NAMES,
+    LIKELY_BOARD_NAMES,
+    RANK_NAMES,
+    SAMPLE_ROWS,
+)
+from tilesweep.services.reading.files.grids import GOAL_CAPTION, find_grids, is_oblong
+from tilesweep.services.reading.files.headers import (
+    MOST_TITLE_LINES,
+    find_header,
+    headerless_table,
+    holds_board,
+)
+from tilesweep.services.reading.files.lines import (
+    BLOCK_CHARACTERS,
+    Block,
+    Line,
+    line_array,
+    significant,
+)
+from tilesweep.services.reading.files.uniform_grids import quick_grid_rows
 from tilesweep.services.reading.options import OnNote, ReadOptions
-from tilesweep.services.reading.puzzles import stated_cells
 from tilesweep.services.reading.rows import Rows, column_key
-from tilesweep.services.reading.uniform_grids import quick_grid_rows
 from tilesweep.shared.errors import InputError
 
 _SAMPLE_LINES = 300

@@ -7,6 +7,15 @@ from itertools import islice
 
 import pyarrow as pa
 
+from tilesweep.services.reading.board.notation import (
+    FEWEST_CELLS,
+    TILE_OF_WORD,
+    is_board,
+    plainly,
+    resembles_board,
+    words_of,
+)
+from tilesweep.services.reading.board.puzzles import stated_cells
 from tilesweep.services.reading.columns import (
     BOARD_NAMES,
     LIKELY_BOARD_NAMES,
@@ -21,18 +30,15 @@ from tilesweep.services.reading.columns import (
     has_moves,
     no_board_column,
 )
-from tilesweep.services.reading.delimited import SPACES, Table, records, split_cells, unguarded
-from tilesweep.services.reading.lines import Block, Line
-from tilesweep.services.reading.notation import (
-    FEWEST_CELLS,
-    TILE_OF_WORD,
-    is_board,
-    plainly,
-    resembles_board,
-    words_of,
+from tilesweep.services.reading.files.delimited import (
+    SPACES,
+    Table,
+    records,
+    split_cells,
+    unguarded,
 )
+from tilesweep.services.reading.files.lines import Block, Line
 from tilesweep.services.reading.options import ReadOptions
-from tilesweep.services.reading.puzzles import stated_cells
 from tilesweep.services.reading.rows import column_key
 from tilesweep.shared.boards.shape import MOST_CELLS
 from tilesweep.shared.errors import InputError

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tilesweep.services.columnar import text_bytes, text_offsets
-from tilesweep.services.reading.notation import (
+from tilesweep.services.reading.board.notation import (
     BLANKS,
     FEWEST_CELLS,
     SPREADSHEET_DIGITS,

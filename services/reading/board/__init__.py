@@ -1,0 +1,1 @@
+"""A board written down: its tiles, its shape and its goal."""
