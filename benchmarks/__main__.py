@@ -19,6 +19,7 @@ from tests.reference import DATA
 SUITES: list[str] = [
     # The search
     # Files
+    "formats",
     "interfaces",
     # Strategies
     "strategies",

@@ -35,7 +35,7 @@ class Assignment:
         if not self._ids:
             raise InputError("--boards holds no boards")
         self._rows = {_key(text): row for row, text in enumerate(self._ids)}
-        for row, text in enumerate(self._ids):
+        for row, text in enumerate(self._ids if len(self._rows) < len(self) else []):
             if self._rows[_key(text)] != row:
                 raise InputError(f"--boards: two boards have the id {text!r}")
         self._part_of_row = np.empty(len(self), np.intp)

@@ -67,8 +67,8 @@ class Grader:
         if summary.reversed_solutions:
             other = Notation.BLANK if self._notation == Notation.TILE else Notation.TILE
             self._on_note(
-                f"{summary.source}: {summary.reversed_solutions:,} wrong answers are right if "
-                f"a letter is where the {other} goes. If it is, give --moves {other}"
+                f"{summary.source}: {summary.reversed_solutions:,} of the answers would be right "
+                f"if a letter were where the {other} goes. If it is, give --moves {other}"
             )
 
     def _as_far_as_readable(self, pages: Iterator[Page]) -> Iterator[Page]:

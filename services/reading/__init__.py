@@ -1,9 +1,9 @@
 """Boards as people have them become pages of checked arrays.
 
-source (file, folder, stream, argument)      sources
-  -> rows, by the kind of file               text, json_files, binary, values
-  -> tiles, a whole column at a time         tiles, by the rules of `notation`
-  -> pages, grouped by shape and goal        paging, puzzles
+a file, a folder, a stream or an argument    sources
+  -> rows, by the kind of input              files/, values, columns
+  -> tiles, a whole column at a time         board/
+  -> pages, grouped by shape and goal        paging, streaming
 """
 
 from tilesweep.services.reading.board.puzzles import read_board, read_rank, resolve_puzzle

@@ -100,7 +100,8 @@ def item_rows(
         faults = {at: str(value) for at, value in enumerate(values) if type(value) is InputError}
         for at in faults:
             values[at] = None
-        if any(isinstance(value, Mapping) or _is_pair(value) for value in values):
+        has_records = any(issubclass(kind, Mapping) for kind in set(map(type, values)))
+        if has_records or any(map(_is_pair, values)):
             rows = _record_rows(list(map(_record, values)), numbers, unit, any_board)
         else:
             rows = Rows(_boards(values), numbers, unit)
@@ -211,7 +212,7 @@ def _is_tile_word(item: Any) -> bool:
 
 def _is_pair(value: Any) -> bool:
     """Whether this is a board with its moves or its label."""
-    if not (isinstance(value, list | tuple) and len(value) == 2):
+    if not (isinstance(value, (list, tuple)) and len(value) == 2):
         return False
     board, other = value
     if not (list_length(board) or (isinstance(board, str) and is_board(board))):

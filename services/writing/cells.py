@@ -31,8 +31,8 @@ def spreadsheet_cells(column: pa.Array) -> pa.Array:
         pc.match_substring_regex(cells, FORMULA), pc.match_substring_regex(cells, _PLAIN_NUMBER)
     )
     cells = pc.if_else(risky, pc.binary_join_element_wise("'", cells, ""), cells)
-    # A cell that starts with # is quoted so that its row is never read back as a comment.
-    special = pc.match_substring_regex(cells, r'[",;\t\r\n]|^\s*#')
+    # A cell that starts like a comment is quoted, so that its row is read back.
+    special = pc.match_substring_regex(cells, r'[",;\t\r\n]|^\s*(#|//|```)')
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
     return pc.if_else(special, quoted, cells)
 
@@ -61,7 +61,7 @@ def terminal_cells(column: pa.Array) -> pa.Array:
 
 
 def _may_need_escaping(cells: pa.Array) -> bool:
-    if has_any(cells, b'=+@",;#\t\r\n'):
+    if has_any(cells, b'=+@",;#/`\t\r\n'):
         return True
     # A hyphen inside a word, as in every row's `blank-last`, is harmless.
     return has_any(cells, b"-") and pc.any(pc.starts_with(pc.ascii_ltrim(cells, "' "), "-")).as_py()

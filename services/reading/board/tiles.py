@@ -21,7 +21,6 @@ from tilesweep.services.reading.board.notation import (
     FEWEST_CELLS,
     SPREADSHEET_DIGITS,
     TILE_OF_CHARACTER,
-    Tiles,
     parse_board,
     parse_rank,
 )
@@ -31,10 +30,12 @@ from tilesweep.shared.errors import InputError
 
 _FEWEST_FOR_TEMPLATE = 32
 _MOST_TEMPLATES = 8
-# A symbol is a tile's number, or this plus the byte of a mark.
-_MARK = np.uint16(1000)
-_SYMBOL_OF_CHARACTER = np.array(
-    [TILE_OF_CHARACTER.get(chr(byte), _MARK + byte) for byte in range(256)], np.uint16
+# A symbol is a tile's number or, from some value up, a mark of punctuation.
+_WORD_MARK = np.uint16(1000)
+_CHARACTER_MARK = max(TILE_OF_CHARACTER.values()) + 1
+_SYMBOL_OF_CHARACTER = bytes(
+    TILE_OF_CHARACTER.get(chr(byte), byte if byte >= _CHARACTER_MARK else 255)
+    for byte in range(256)
 )
 
 
@@ -128,30 +129,34 @@ def _like(texts: pa.Array, example: int) -> Group | None:
         board = parse_board(texts[example].as_py())
     except InputError:
         return None
-    for symbols_of in (_word_symbols, _character_symbols):
+    ways = [(_word_symbols, int(_WORD_MARK)), (_character_symbols, _CHARACTER_MARK)]
+    # Characters are quicker, but match only the example's exact spacing: one try is enough.
+    for symbols_of, first_mark in ways if example else reversed(ways):
         template, _ = symbols_of(texts[example : example + 1])
-        if template[template < _MARK].tolist() == board.tiles:
-            return _matching(*symbols_of(texts), template, board)
+        marks = template >= first_mark
+        if template[~marks].tolist() == board.tiles:
+            symbols, starts = symbols_of(texts)
+            return Group(*_matching(symbols, starts, template, marks), board.columns)
     return None
 
 
 def _matching(
-    symbols: NDArray[np.uint16], starts: NDArray[Any], template: NDArray[np.uint16], board: Tiles
-) -> Group:
+    symbols: NDArray[Any], starts: NDArray[Any], template: NDArray[Any], marks: NDArray[np.bool_]
+) -> tuple[NDArray[np.intp], Boards]:
     width = len(template)
     positions = (np.diff(starts) == width).nonzero()[0]
     if len(positions) == len(starts) - 1:
         rows = symbols.reshape(-1, width)
     else:
         rows = np.lib.stride_tricks.sliding_window_view(symbols, width)[starts[positions]]
-    marks = template >= _MARK
-    tiles = rows[:, ~marks] if marks.any() else rows
-    sound = _are_permutations(tiles) & (rows[:, marks] == template[marks]).all(axis=1)
-    boards = np.ascontiguousarray(tiles, np.uint8).compress(sound, axis=0)
-    return Group(positions[sound], boards, board.columns)
+    places = np.ascontiguousarray(rows.T)
+    tiles = places[~marks].T
+    sound = _are_permutations(tiles) & (places[marks] == template[marks, np.newaxis]).all(axis=0)
+    boards = np.ascontiguousarray(tiles, np.uint8)
+    return (positions, boards) if sound.all() else (positions[sound], boards[sound])
 
 
-def _word_symbols(texts: pa.Array) -> tuple[NDArray[np.uint16], NDArray[Any]]:
+def _word_symbols(texts: pa.Array) -> tuple[NDArray[Any], NDArray[Any]]:
     """Symbols for tiles of up to three digits, and where each text's symbols start."""
     data, offsets = text_bytes(texts), text_offsets(texts)
     text = np.frombuffer(data, np.uint8)
@@ -177,15 +182,15 @@ def _word_symbols(texts: pa.Array) -> tuple[NDArray[np.uint16], NDArray[Any]]:
     if blanks.any():
         marks |= blanks & (follows[:-1] | follows[1:])
     if marks.any():
-        np.putmask(symbols, marks, text + _MARK)
+        np.putmask(symbols, marks, text + _WORD_MARK)
 
     kept = (in_word & ~follows[1:] | marks).nonzero()[0]
     return symbols.take(kept), kept.searchsorted(offsets)
 
 
-def _character_symbols(texts: pa.Array) -> tuple[NDArray[np.uint16], NDArray[Any]]:
-    text = np.frombuffer(text_bytes(texts), np.uint8)
-    return _SYMBOL_OF_CHARACTER.take(text), text_offsets(texts)
+def _character_symbols(texts: pa.Array) -> tuple[NDArray[Any], NDArray[Any]]:
+    symbols = text_bytes(texts).translate(_SYMBOL_OF_CHARACTER)
+    return np.frombuffer(symbols, np.uint8), text_offsets(texts)
 
 
 def _are_permutations(tiles: NDArray[Any]) -> NDArray[np.bool_]:

@@ -18,7 +18,7 @@ from tilesweep.services.reading.rows import Rows
 
 SPACES = " "  # As a delimiter: any run of white space.
 
-_ID_WITH_HASH = re.compile(r"#\w")
+_ID_WITH_HASH = re.compile(r"(?:#|//)\w")
 
 
 def split_cells(line: str, delimiter: str) -> list[str]:
@@ -75,7 +75,8 @@ class Table:
     def _regular_rows(self, block: Block) -> Rows | None:
         """All rows at once, if each is one line with every cell."""
         lines, numbers = line_array(block)
-        if not len(lines) or ("#" in block.text and self._has_hashed_row(block)):
+        is_whole = len(lines) == block.text.count("\n")
+        if not len(lines) or (not is_whole and self._has_hashed_row(block)):
             return None
         if self.delimiter == SPACES:
             words = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
@@ -85,7 +86,8 @@ class Table:
             words = words.flatten()
             columns = [words.take(np.arange(at, len(words), width)) for at in range(width)]
         else:
-            columns = self._csv_columns(lines)
+            kept = None if is_whole else pc.binary_join_element_wise(lines, "", "\n")
+            columns = self._csv_columns(block.text.encode() if is_whole else text_bytes(kept))
         if not columns or len(columns[0]) != len(lines):
             return None
         first = self.place.columns[0]
@@ -94,8 +96,7 @@ class Table:
             return None
         return table_rows(self.names, columns, self.place, numbers, "line")
 
-    def _csv_columns(self, lines: pa.Array) -> list[pa.Array]:
-        text = text_bytes(pc.binary_join_element_wise(lines, "", "\n"))
+    def _csv_columns(self, text: bytes) -> list[pa.Array]:
         if b'"' in text and (b' "' in text or text.count(b'"') % 2):
             return []
         names = [str(at) for at in range(len(self.names))]
@@ -106,7 +107,9 @@ class Table:
                     use_threads=False, block_size=len(text), column_names=names
                 ),
                 pyarrow.csv.ParseOptions(delimiter=self.delimiter),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+                ),
             )
         except pa.ArrowInvalid:
             return []
@@ -163,7 +166,7 @@ class Table:
         return len(split_cells(line, self.delimiter)) == len(self.names)
 
     def _has_hashed_row(self, block: Block) -> bool:
-        return any(map(self._is_hashed_row, re.findall(r"^#.*", block.text, re.MULTILINE)))
+        return any(map(self._is_hashed_row, re.findall(r"^[#/].*", block.text, re.MULTILINE)))
 
 
 def unguarded(cells: pa.Array) -> pa.Array:

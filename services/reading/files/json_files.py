@@ -25,6 +25,7 @@ _DECODER = json.JSONDecoder(strict=False)
 _SPACE = re.compile(r"(?:\s+|(?://|#)[^\n]*\n|```[a-z]*)*+")
 # An object, or an array that holds objects, texts or arrays. A flat list of tiles is plain text.
 _OPENING = re.compile(r'\{\s*["}]|\[\s*(?:[{"\]]|\[\s*(?:[\["]|[0-9.]+\s*,))')
+_ITEM_OPENING = re.compile(r"[\[{][\s\[{]*")
 _LINES_ENDINGS = (".jsonl", ".ndjson")
 _LONGEST_TOKEN = 32
 
@@ -105,6 +106,7 @@ class _Document:
 
     def __init__(self, head: str, stream: TextIO) -> None:
         self._text, self._stream, self._at, self._line = head, stream, 0, 1
+        self._cuts_well = True
         self._read_more()
 
     def items(self) -> Iterator[Any]:
@@ -117,12 +119,29 @@ class _Document:
     def _array_items(self) -> Iterator[Any]:
         self._at += 1
         while self._next_mark() != "]":
-            yield self._value()
+            yield from self._many_values() or [self._value()]
             if self._next_mark() == ",":
                 self._at += 1
             elif self._next_mark() != "]":
                 raise self._fault(self._at, "this is not JSON: Expecting ',' or ']'")
         self._at += 1
+
+    def _many_values(self) -> list[Any]:
+        """The items up to the last in memory that starts like the next, in one call.
+
+        Only a cut between two items leaves valid JSON. After a wrong one, items go singly.
+        """
+        opening = _ITEM_OPENING.match(self._text, self._at)
+        if not (opening and self._cuts_well):
+            return []
+        end = self._text.rfind(",", self._at, max(self._text.rfind(opening[0], self._at), 0))
+        try:
+            values: list[Any] = _DECODER.decode(f"[{self._text[self._at : max(end, 0)]}]")
+        except ValueError:
+            self._cuts_well = False
+            return []
+        self._at = end if values else self._at
+        return values
 
     def _value(self) -> Any:
         while True:

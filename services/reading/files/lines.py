@@ -73,9 +73,8 @@ def line_array(block: Block) -> tuple[pa.Array, NDArray[np.int64]]:
     lines = pc.split_pattern(pa.array([block.text[:-1]]), "\n").flatten()
     numbers = np.arange(len(lines)) + block.first_line
     # Patterns are slow, and a line that starts with a digit needs none.
-    trimmed = pc.ascii_ltrim(lines, ' [("')
-    starts = np.frombuffer(text_bytes(trimmed) + b"\n", np.uint8)[text_offsets(trimmed)[:-1]]
-    doubtful = ((starts - ord("0") > 9) | (np.diff(text_offsets(trimmed)) == 0)).nonzero()[0]
+    doubtful = _not_starting_with_digit(lines)
+    doubtful = doubtful[_not_starting_with_digit(pc.ascii_ltrim(lines.take(doubtful), ' [("'))]
     texts = lines.take(doubtful)
     ignored = pc.match_substring_regex(texts, _IGNORED.pattern)
     if "#" in block.text:
@@ -85,3 +84,9 @@ def line_array(block: Block) -> tuple[pa.Array, NDArray[np.int64]]:
         return lines, numbers
     kept = np.delete(np.arange(len(lines)), doubtful[ignored.to_numpy(zero_copy_only=False)])
     return lines.take(kept), numbers[kept]
+
+
+def _not_starting_with_digit(lines: pa.Array) -> NDArray[np.intp]:
+    offsets = text_offsets(lines)
+    starts = np.frombuffer(text_bytes(lines) + b"\n", np.uint8).take(offsets[:-1])
+    return np.flatnonzero((starts - ord("0") > 9) | (offsets[:-1] == offsets[1:]))

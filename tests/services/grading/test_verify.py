@@ -2,13 +2,11 @@ import csv
 import io
 import json
 import random
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 import tilesweep
+from tests.commands import run
 from tests.reference import data_path, distances, slide
 from tests.services.reading.rows import A, B
 from tilesweep.services.writing import WriteOptions, write_results
@@ -16,11 +14,6 @@ from tilesweep.shared.vocabulary import Format, Notation
 
 THREE = "1 2 3 0 4 6 7 5 8"  # Solved by rdr.
 UNSOLVABLE, SOLVED = "1 2 3 4 5 6 8 7 0", "1 2 3 4 5 6 7 8 0"
-
-
-def command(*arguments, **settings):
-    program = Path(sys.executable).with_name("tilesweep")
-    return subprocess.run([program, *arguments], capture_output=True, text=True, **settings)
 
 
 @pytest.mark.parametrize(
@@ -143,7 +136,8 @@ def test_answers_earn_nothing_for_an_easier_a_skipped_or_a_repeated_board():
     assert (file["total"], file["share_optimal"], file["mean_excess"]) == (5, 0.2, 1)
 
 
-def test_a_class_is_graded_file_by_file(tmp_path):
+def test_a_class_is_graded_file_by_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "set.csv").write_text(f"id,board\na,{THREE}\nb,{A}\n")
     (tmp_path / "class").mkdir()
     for name, content in {
@@ -153,8 +147,8 @@ def test_a_class_is_graded_file_by_file(tmp_path):
         "di.csv": b"\xff\xfe",
     }.items():
         (tmp_path / "class" / name).write_bytes(content)
-    run = command("verify", "class", "--boards", "set.csv", "--summary", "sum.json", cwd=tmp_path)
-    rows = list(csv.DictReader(io.StringIO(run.stdout)))
+    ran = run("verify", "class", "--boards", "set.csv", "--summary", "sum.json")
+    rows = list(csv.DictReader(io.StringIO(ran.stdout)))
     assert [row["verdict"] for row in rows] == ["optimal", "optimal", "suboptimal"] + [
         "missing"
     ] * 5
@@ -166,22 +160,22 @@ def test_a_class_is_graded_file_by_file(tmp_path):
         (0, None),
         (0, None),
     ]
-    assert "class/ada.csv: 2 of 2 optimal (100.0%)" in run.stderr
-    assert "class/di.csv: this is not UTF-8" in run.stderr
-    assert run.returncode == 1
+    assert "class/ada.csv: 2 of 2 optimal (100.0%)" in ran.stderr
+    assert "class/di.csv: this is not UTF-8" in ran.stderr
+    assert ran.status == 1
 
 
 def test_results_are_graded_as_they_are_and_as_a_table_for_people(tmp_path):
     results = tilesweep.solve_many([A, UNSOLVABLE])
     assert tilesweep.verify(results).verdicts.tolist() == ["optimal", "optimal"]
     results.write(tmp_path / "results.csv")
-    run = command("verify", "results.csv", "--format", "table", cwd=tmp_path)
-    assert run.stdout.split()[:5] == ["source", "id", "board", "verdict", "excess"]
-    assert run.returncode == 0
+    ran = run("verify", tmp_path / "results.csv", "--format", "table")
+    assert ran.stdout.split()[:5] == ["source", "id", "board", "verdict", "excess"]
+    assert ran.status == 0
 
 
 def test_a_board_and_its_moves_need_no_header():
-    assert tilesweep.verify(f"{THREE}\trdr\n{A}\tl\n").verdicts.tolist() == [
+    assert tilesweep.verify(f"{THREE}\trdr\n{A}\tu\n").verdicts.tolist() == [
         "optimal",
         "incomplete",
     ]
@@ -194,7 +188,12 @@ def test_a_table_without_moves_is_refused():
 
 def test_the_service_gives_the_same_grades(cluster):
     answers = f"board,moves\n{THREE},rdr\n{THREE},rdrlr\nno,\n"
-    run = command("verify", "--redis", cluster.url, input=answers)
-    assert "Mode: service" in run.stderr
-    assert run.stdout == command("verify", input=answers).stdout
-    assert [row["excess"] for row in csv.DictReader(io.StringIO(run.stdout))] == ["0", "2", ""]
+    ran = run("verify", "--redis", cluster.url, stdin=answers)
+    assert "Mode: service" in ran.stderr
+    assert ran.stdout == run("verify", stdin=answers).stdout
+    assert ran.column("excess") == ["0", "2", ""]
+
+
+def test_an_assignment_with_a_repeated_id_is_refused():
+    with pytest.raises(tilesweep.InputError, match="two boards have the id"):
+        tilesweep.verify([(A, "r")], boards=[{"id": 7, "board": A}, {"id": "07", "board": B}])

@@ -163,3 +163,8 @@ def test_long_json_lines_are_read_whatever_the_last_one_brings(last):
     assert [row.labels["id"] for row in rows] == [str(record["id"]) for record in records]
     assert [row.labels["day"] for row in rows] == [str(record["day"]) for record in records]
     assert rows[-1].fault == ("input, line 50: tile 1 is repeated" if "board" in last else None)
+
+
+@pytest.mark.parametrize("item", [LISTS[1], GRIDS[1], B, {"board": B, "note": [{"a": "x, {y"}]}])
+def test_a_long_json_array_is_cut_only_between_its_items(item):
+    assert boards(json.dumps([item] * 30_000 + [A])) == [B] * 30_000 + [A]

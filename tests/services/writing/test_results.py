@@ -28,6 +28,7 @@ TEXTS = [
     "'=kept",
     "'",
     "#1",
+    "// x",
     "a,b;c",
     'q"q',
     "two\nlines",
