@@ -87,7 +87,11 @@ def sweep(bench: Bench) -> Iterator[Figure]:
 
 @case
 def scaling(bench: Bench) -> Iterator[Figure]:
-    """Two workers against one, and what a board costs Redis with its row and cache entry."""
+    """Two workers against one, and what a board costs Redis with its row and cache entry.
+
+    That cost includes the collector's rounds and the client's polling, which do not grow with
+    the workers, so one Redis can feed at least as many cores as this says.
+    """
     boards, seconds, cost = 150_000, {}, {}
     for workers in (1, 2):
         with service(workers) as cluster:
@@ -225,5 +229,10 @@ def split_search(bench: Bench) -> Iterator[Figure]:
                 [result] = cluster.client.submit(boards[[number - 1]], **options).results()
                 assert result.length == published[number - 1]
             seconds[workers] = time.perf_counter() - start
+            if workers == 2:
+                job = cluster.client.submit(boards[[number - 1]], **options)
+                until(lambda: cluster.client.backlog()["running_chunks"] == 2)
+                cluster.processes[-1].kill_all()
+                assert job.results()[0].length == published[number - 1], "wrong after a kill"
     yield Figure("Ten 5x5 boards one at a time, one worker", seconds[1], "s")
     yield Figure("Two workers against one on those", seconds[1] / seconds[2], "times", at_least=1.7)

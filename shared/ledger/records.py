@@ -20,7 +20,8 @@ class JobSpec:
 
     def encoded(self) -> bytes:
         options = self.options.model_dump(mode="json", exclude_defaults=True)
-        return encode([options, self.name, self.stats_only, self.sweep])
+        name = self.name.encode(errors="replace").decode()  # A file's name need not be text.
+        return encode([options, name, self.stats_only, self.sweep])
 
     @staticmethod
     @lru_cache(maxsize=256)

@@ -158,7 +158,7 @@ def test_a_split_search_keeps_its_length_when_a_worker_is_killed(service):
     boards, lengths = data_boards("antipodes.tsv")
     tilesweep.sweep("4x4", random=1000, cache=False)  # Builds the tables, if need be.
     doomed = service.start_worker(1)
-    job = service.client.submit(boards[:1])
+    job = service.client.submit(boards[:5])
 
     def caught_in_mid_search():
         doomed.signal_all(signal.SIGSTOP)
@@ -171,7 +171,7 @@ def test_a_split_search_keeps_its_length_when_a_worker_is_killed(service):
     assert until(caught_in_mid_search)["bound"] <= lengths[0]
     doomed.kill_all()
     service.start_worker(2)
-    assert job.wait(300).results().lengths.tolist() == lengths[:1]
+    assert job.wait(300).results().lengths.tolist() == lengths[:5]
 
 
 def test_a_job_finishes_exactly_although_one_of_two_hosts_is_cut_off():

@@ -3,18 +3,21 @@
 import csv
 import io
 import json
+import os
 import signal
 import subprocess
 import sys
 from contextlib import closing
 
 import pytest
+from kombu.exceptions import OperationalError
 
 import tilesweep
 from tests.cluster import PASSWORD, Cluster, RedisServer, free_port, until
 from tests.reference import data_boards, data_path, play, published_histogram
 from tilesweep.services.cluster import Client
 from tilesweep.shared.errors import InputError, ServiceError, TooLargeError
+from tilesweep.worker.tasks.app import make_app
 
 NINETEEN = "2 3 4 1 5 x 7 6 8"
 ANTIPODE = "0 12 9 13 15 11 10 14 3 7 2 5 4 8 6 1"
@@ -80,6 +83,13 @@ def test_bad_rows_mixed_shapes_and_labels_come_through(cluster):
     ]
     expected = [("a", "solved", "x"), ("b", "invalid", "y"), ("c", "unsolvable", "z")]
     assert (run.returncode, rows) == (1, [*expected, ("d", "solved", "w")])
+
+
+def test_a_file_whose_name_is_not_text_is_solved(cluster, tmp_path):
+    file = tmp_path / os.fsdecode(b"caf\xe9.txt")
+    file.write_text(f"{NINETEEN}\n1 1 2 3 4 5 6 7 0\n")
+    rows = csv.DictReader(io.StringIO(cluster.run("solve", file).stdout))
+    assert [row["status"] for row in rows] == ["solved", "invalid"]
 
 
 def test_an_empty_sweep_is_done(cluster):
@@ -197,10 +207,6 @@ def test_without_a_service_the_error_says_how_to_start_one():
 
 
 def test_tls_is_verified_by_every_part_and_no_log_shows_the_password(tmp_path):
-    from kombu.exceptions import OperationalError
-
-    from tilesweep.worker.tasks.app import make_app
-
     key, certificate, port = tmp_path / "key.pem", tmp_path / "certificate.pem", free_port()
     request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test"]
     request += ["-addext", "subjectAltName=DNS:localhost", "-keyout", key, "-out", certificate]

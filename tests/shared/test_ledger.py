@@ -19,7 +19,6 @@ from tilesweep.shared.options import SolveOptions
 from tilesweep.shared.vocabulary import Status
 from tilesweep.shared.work.answers import Answered, Answers
 from tilesweep.shared.work.chunks import (
-    BoardChunk,
     FoundChunk,
     Fringe,
     Outcome,
@@ -28,6 +27,7 @@ from tilesweep.shared.work.chunks import (
     SweepChunk,
 )
 from tilesweep.shared.work.pages import Page
+from tilesweep.worker.tasks.crashes import verdict
 
 PUZZLE = Puzzle.named(Shape(4, 4))
 
@@ -323,6 +323,29 @@ def test_a_solution_ends_its_sibling_parts(client, holders, sibling_runs):
     assert job.status()["searches"] == []
 
 
+def test_a_part_that_always_crashes_fails_its_row_and_keeps_the_bound(client, ledger, holders):
+    job = submit(client, 1)
+    split_in_two(holders[0])
+    crashes = 0
+    while (outcome := verdict(claim := holders[0].claim())) is None:
+        holders[0].report_crash("on purpose")
+        crashes += 1
+    assert holders[0].commit(claim, outcome)
+    assert (crashes, holders[0].claim(), job.status()["searches"]) == (3, None, [])
+    collect(ledger)
+    [row] = job.results()
+    assert (row.status, row.lower_bound, "on purpose" in row.message) == ("failed", 50, True)
+
+
+def test_one_vanished_worker_does_not_cut_a_chunk_up(client, ledger, holders, redis_server):
+    submit(client, 64)
+    holders[0].claim()
+    expire_leases(redis_server, ledger)
+    assert verdict(holders[1].claim()) is None
+    holders[1].report_crash("on purpose")
+    assert [len(piece) for piece in verdict(holders[1].claim()).rest] == [2] * 32
+
+
 def test_a_full_redis_refuses_claims_and_allows_all_that_ends_work(
     client, ledger, holders, redis_server
 ):
@@ -354,7 +377,6 @@ def test_an_eviction_policy_that_could_delete_jobs_is_refused_with_the_fix(clien
 
 def test_rows_that_a_page_brings_answered_or_invalid_are_counted(client, ledger):
     chunk = page_of(2).unsolved[0]
-    assert isinstance(chunk, BoardChunk)
     page = Page(0, 3, answered=[answer(chunk)], invalid={2: "no board"})
     job = client.submit_pages([page], SolveOptions())
     collect(ledger)
