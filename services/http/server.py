@@ -25,6 +25,7 @@ def serve(client: Client, access: Access, port: int) -> None:
             app,
             log_level="warning",
             access_log=False,
+            proxy_headers=False,
             ws="none",
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeAlias
 
 from tilesweep.services.report.figures import Figures
 from tilesweep.services.report.page import render
@@ -14,27 +14,29 @@ if TYPE_CHECKING:
     from tilesweep.services.cluster import Job
 
 
+Source: TypeAlias = "Job | Results | str | os.PathLike[str]"
+
+
 def report(
-    source: "Job | Results | str | os.PathLike[str]",
-    output: str | os.PathLike[str] | None = None,
-    *,
-    title: str | None = None,
-) -> str:
-    """The page for a job, for results or for a file of results, also written to `output`."""
-    if output is not None and isinstance(source, str | os.PathLike):
-        check_destination(Path(output), [Path(source)])
-    page = render(_figures(source, title))
-    if output is not None:
-        with open_output(Path(output)) as file:
-            file.write(page.encode(errors="replace"))
-    return page
-
-
-def _figures(source: "Job | Results | str | os.PathLike[str]", title: str | None) -> dict[str, Any]:
-    if isinstance(source, Results):
-        return Figures(source.pages).as_dict(title or "Results")
+    source: Source, output: str | os.PathLike[str] = "report.html", *, title: str | None = None
+) -> Path:
+    """Write the page for a job, for results, or for the path of a file of results."""
+    path = Path(output)
     if isinstance(source, str | os.PathLike):
-        return Figures(answered_pages(Path(source))).as_dict(title or Path(source).name)
-    status = source.status()
-    pages = () if status["stats_only"] else source.pages()
-    return Figures(pages).as_dict(title or status["name"] or f"Job {source.id}", status)
+        check_destination(path, [Path(source)])
+    page = report_page(source, title)
+    with open_output(path) as file:
+        file.write(page)
+    return path
+
+
+def report_page(source: Source, title: str | None = None) -> bytes:
+    if isinstance(source, Results):
+        figures = Figures(source.pages).as_dict(title or "Results")
+    elif isinstance(source, str | os.PathLike):
+        figures = Figures(answered_pages(Path(source))).as_dict(title or Path(source).name)
+    else:
+        status = source.status()
+        pages = () if status["stats_only"] else source.pages()
+        figures = Figures(pages).as_dict(title or status["name"] or f"Job {source.id}", status)
+    return render(figures).encode(errors="replace")

@@ -1,6 +1,7 @@
 """The commands for browsers and other programs: `api` and `report`."""
 
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -53,7 +54,7 @@ def report(
     """Write one self-contained HTML page of statistics."""
     from tilesweep.services.report import report
 
-    if os.path.lexists(source) or not source.isalnum():
+    if os.path.lexists(source) or not re.fullmatch("[0-9a-f]+", source):
         report(source, output, title=title)
     else:
         from tilesweep.services.cluster import Client

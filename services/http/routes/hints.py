@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 from fastapi import APIRouter, Query
 
+from tilesweep.services.cluster import Client
 from tilesweep.services.http import limits
 from tilesweep.services.http.requests import HintQuery
 from tilesweep.services.http.responses import Hint
@@ -15,9 +16,11 @@ from tilesweep.services.reading import read_board
 from tilesweep.services.result import Result
 from tilesweep.shared.boards.moves import LETTERS
 from tilesweep.shared.boards.shape import neighbours
+from tilesweep.shared.errors import ServiceError
+from tilesweep.shared.network.connection import OutageError
 from tilesweep.shared.options import SolveOptions
 from tilesweep.shared.vocabulary import Notation, Status
-from tilesweep.shared.work.pages import page_of
+from tilesweep.shared.work.pages import Page, page_of
 
 router = APIRouter(tags=["solutions"])
 
@@ -26,11 +29,10 @@ router = APIRouter(tags=["solutions"])
 def hint(query: Annotated[HintQuery, Query()], client: ServiceClient) -> Hint:
     """The next move of a shortest solution. A board that is not cached is solved, briefly."""
     puzzle, boards = read_board(query.board, query.reading())
-    [page] = look_up_pages(client.cache, [page_of(puzzle, boards)])
-    if Result(page.answered[0]).status == Status.MISSING.word:
-        options = SolveOptions.checked(time_limit=limits.HINT_SECONDS)
-        [page] = solve_now(client, [page_of(puzzle, boards)], options, limits.HINT_WAIT_SECONDS)
-    result = Result(page.answered[0])
+    try:
+        result = _answer(client, page_of(puzzle, boards))
+    except OutageError:  # Its message has Redis's address, which is not for a game's players.
+        raise ServiceError("Redis is away") from None
     move = tile = None
     if result.moves:
         code = LETTERS.index(result.moves[0])
@@ -44,3 +46,11 @@ def hint(query: Annotated[HintQuery, Query()], client: ServiceClient) -> Hint:
         distance=result.length,
         lower_bound=result.lower_bound,
     )
+
+
+def _answer(client: Client, board: Page) -> Result:
+    [page] = look_up_pages(client.cache, [board])
+    if Result(page.answered[0]).status == Status.MISSING.word:
+        options = SolveOptions.checked(time_limit=limits.HINT_SECONDS)
+        [page] = solve_now(client, [board], options, limits.HINT_WAIT_SECONDS)
+    return Result(page.answered[0])

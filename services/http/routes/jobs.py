@@ -34,7 +34,7 @@ from tilesweep.services.http.streaming import (
 )
 from tilesweep.services.http.uploads import uploaded_file
 from tilesweep.services.reading import pages_of
-from tilesweep.services.report import report
+from tilesweep.services.report import report_page
 from tilesweep.shared.errors import TooLargeError
 from tilesweep.shared.ledger.progress import State
 from tilesweep.shared.vocabulary import Format
@@ -124,9 +124,9 @@ def rows(job: NamedJob, query: Annotated[RowsQuery, Query()]) -> Response:
 
 
 @router.get("/{id}/report", response_class=HTMLResponse)
-def job_report(job: NamedJob) -> Response:
+def report(job: NamedJob) -> Response:
     """The page that `tilesweep report` writes."""
-    return HTMLResponse(report(job), headers=attachment(f"{job.id}.html"))
+    return HTMLResponse(report_page(job), headers=attachment(f"{job.id}.html"))
 
 
 @router.post("/{id}/ticket")

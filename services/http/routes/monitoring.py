@@ -29,6 +29,7 @@ _METRICS = [
 ]
 
 
+@health_router.head("/healthz", include_in_schema=False)
 @health_router.get("/healthz")
 def health(client: ServiceClient) -> dict[str, str]:
     """200 while Redis answers, and 503 otherwise. It needs no token, so it tells no more."""

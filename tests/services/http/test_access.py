@@ -180,7 +180,7 @@ def test_solving_without_a_worker_says_so(api):
 def test_it_answers_503_while_redis_is_away_and_then_recovers(cluster, api):
     cluster.server.kill()
     try:
-        answers = [api.get(path) for path in ["/healthz", "/jobs", "/metrics", HINT]]
+        answers = [api.get(path) for path in ["/healthz", HINT, "/jobs", "/metrics"]]
         answers.append(api.post("/jobs", content=BOARD))
     finally:
         cluster.server.start()
@@ -188,4 +188,5 @@ def test_it_answers_503_while_redis_is_away_and_then_recovers(cluster, api):
         assert answer.status_code == 503
         assert "Redis" in answer.json()["message"]
         assert PASSWORD not in answer.text
+    assert not any("redis.sock" in answer.text for answer in answers[:2])
     until(lambda: api.get("/jobs").status_code == 200)

@@ -62,7 +62,7 @@ def test_a_job_and_its_results_file_give_the_same_figures(cluster, tmp_path):
     job.results().write(tmp_path / "results.csv")
     assert cluster.run("report", job.id, "-o", tmp_path / "job.html").returncode == 0
     of_job = figures_of((tmp_path / "job.html").read_text())
-    of_file = figures_of(report(tmp_path / "results.csv"))
+    of_file = figures_of(report(tmp_path / "results.csv", tmp_path / "file.html").read_text())
     assert of_job["summary"]["counts"] == {"invalid": 1, "solved": 2, "unsolvable": 1}
     for name in ("counts", "histogram", "hardest", "nodes", "total"):
         assert of_job["summary"][name] == of_file["summary"][name]

@@ -7,6 +7,7 @@ import socket
 from collections import Counter
 from contextlib import ExitStack
 
+import httpx
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -19,6 +20,7 @@ from tests.web import BOARD, UNSOLVABLE, Api
 from tilesweep.services.http import limits
 from tilesweep.shared.options import SolveOptions
 from tilesweep.shared.vocabulary import Format
+from tilesweep.shared.work.pages import MOST_PAGE_ROWS
 
 TILES = (2, 3, 4, 1, 5, 0, 7, 6, 8)
 GOAL = (1, 2, 3, 4, 5, 6, 7, 8, 0)
@@ -227,3 +229,18 @@ def test_callers_who_hang_up_give_back_their_places(bare_cluster):
 
 def test_workers_are_listed(api):
     assert [worker["cores"] for worker in api.get("/workers").json()] == [2]
+
+
+@pytest.mark.parametrize("ending", ["cancel", "terminate"])
+def test_a_download_that_cannot_be_completed_is_cut(bare_cluster, ending):
+    with Api(bare_cluster) as api:
+        job = api.submit(json=["no board"] * MOST_PAGE_ROWS + [BOARD])  # A page needs no worker.
+        with api.stream("GET", f"{job}/results?follow=true", timeout=30) as download:
+            if ending == "cancel":
+                api.post(f"{job}/cancel")
+            else:
+                api.process.terminate()
+                api.process.wait(30)
+            with pytest.raises(httpx.RemoteProtocolError):
+                download.read()
+        assert "Traceback" not in api.process.output()
