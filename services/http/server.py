@@ -6,11 +6,18 @@ import sys
 import uvicorn
 
 from tilesweep.services.cluster import Client
+from tilesweep.services.http import waiting
 from tilesweep.services.http.access import Access
 from tilesweep.services.http.app import create_app
 from tilesweep.shared.errors import ServiceError
 
-_SHUTDOWN_SECONDS = 3  # A download that follows a job would otherwise keep the process alive.
+_SHUTDOWN_SECONDS = 3  # For uploads and downloads that are under way.
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        waiting.stopping.set()
+        await super().shutdown(sockets)
 
 
 def serve(client: Client, access: Access, port: int) -> None:
@@ -29,7 +36,7 @@ def serve(client: Client, access: Access, port: int) -> None:
             ws="none",
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
-        uvicorn.Server(config).run([listener])
+        _Server(config).run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -14,6 +14,7 @@ from tilesweep.shared.network.connection import OutageError
 from tilesweep.shared.options import SolveOptions
 from tilesweep.shared.work.pages import Page
 
+stopping = threading.Event()  # The server sets it, to end every wait.
 _places = threading.Semaphore(limits.MOST_WAITING)
 
 
@@ -26,7 +27,7 @@ def solve_now(
             raise ServiceError("no worker is running: start one with `tilesweep worker`")
         job = client.submit_pages(pages, options, transient=True)
         try:
-            return list(job.wait(seconds).pages(follow=True))
+            return list(job.wait(seconds, _check_still_wanted).pages(follow=True))
         except TimeoutError:
             progress = job.progress()
             cause = progress.message or f"the job is {progress.state}"
@@ -40,11 +41,17 @@ def follow(job: Job) -> Iterator[Page]:
     """The job's pages as they are answered, for as long as the caller is there."""
     with _place():
         try:
-            yield from job.pages(True, on_progress=lambda _: anyio.from_thread.check_cancelled())
+            yield from job.pages(follow=True, on_progress=_check_still_wanted)
         except OutageError:
             raise
         except ServiceError as error:  # The job ended without all its rows.
             raise HTTPException(409, str(error)) from None
+
+
+def _check_still_wanted(_: object) -> None:
+    anyio.from_thread.check_cancelled()
+    if stopping.is_set():
+        raise HTTPException(503, "the API is shutting down")
 
 
 @contextmanager
