@@ -2,10 +2,12 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from tilesweep.services.http import limits
 from tilesweep.services.reading import ReadOptions
+from tilesweep.services.reading.board.notation import board_as_text
+from tilesweep.services.reading.board.puzzles import shape_text
 from tilesweep.services.writing import WriteOptions
 from tilesweep.shared.options import SolveOptions
 from tilesweep.shared.vocabulary import Format, Notation, Order
@@ -36,6 +38,12 @@ class Reading(Options):
         None, description="blank-last, blank-first, snail, or a board", examples=["blank-last"]
     )
     order: Order | None = None
+
+    @field_validator("shape", "goal", mode="before")
+    @classmethod
+    def _take_lists_as_python_does(cls, value: Any, field: ValidationInfo) -> Any:
+        as_text = shape_text if field.field_name == "shape" else board_as_text
+        return as_text(value) if isinstance(value, list) else value
 
     def reading(self) -> ReadOptions:
         return ReadOptions(self.shape, self.goal, self.order)

@@ -123,7 +123,9 @@ def rows(job: NamedJob, query: Annotated[RowsQuery, Query()]) -> Response:
     return first_rows_response(job.pages(), query.limit, query.writing(job.options))
 
 
-@router.get("/{id}/report", response_class=HTMLResponse)
+@router.get(
+    "/{id}/report", response_class=Response, responses={200: {"content": {"text/html": {}}}}
+)
 def report(job: NamedJob) -> Response:
     """The page that `tilesweep report` writes."""
     return HTMLResponse(report_page(job), headers=attachment(f"{job.id}.html"))

@@ -18,8 +18,9 @@ def test_schemathesis_finds_no_server_error_and_no_answer_that_breaks_the_schema
     ran = subprocess.run(
         [
             *(sys.executable, "-m", "schemathesis.cli", "run", f"{api.url}/openapi.json"),
-            "--checks=not_a_server_error,status_code_conformance,response_schema_conformance",
-            *("--phases=examples,fuzzing", "--max-examples=25", "--seed=1"),
+            "--checks=not_a_server_error,status_code_conformance",
+            "--checks=content_type_conformance,response_schema_conformance",
+            *("--phases=examples,coverage,fuzzing", "--max-examples=25", "--seed=1"),
             *("--request-timeout=120", "--suppress-health-check=all", "--no-color"),
         ],
         cwd=tmp_path,

@@ -137,7 +137,7 @@ def test_a_lookup_finds_what_was_solved_and_never_searches(api):
     goal = play(tiles, 2, "urdlu")
     query = {"shape": "3x2", "goal": " ".join(map(str, goal))}
     assert api.get("/solutions", params=query | {"board": "412503"}).status_code == 404
-    [solved] = api.post("/solve", json={"boards": [tiles], **query}).json()
+    [solved] = api.post("/solve", json={"boards": [tiles], "shape": [3, 2], "goal": goal}).json()
     assert solved["length"] == distances(goal, 2)[tiles]
 
     found = api.get("/solutions", params=query | {"board": solved["board"]}).json()
