@@ -13,7 +13,8 @@ class _CalmCelery(logging.Filter):
         self._last_said: dict[tuple[str, int], float] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
-        if record.name.startswith("tilesweep") or record.levelno >= logging.CRITICAL:
+        # Under its own name, Celery's worker reports only what it cannot recover from.
+        if record.name.startswith("tilesweep") or record.name == "celery.worker":
             return True
         origin = record.pathname, record.lineno
         if record.created - self._last_said.get(origin, 0) < _QUIET_SECONDS:
