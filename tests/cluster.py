@@ -5,6 +5,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import closing, suppress
@@ -19,6 +20,7 @@ from tests.reference import require
 from tilesweep.services.cluster import Client
 
 PASSWORD = "open-sesame"
+POISONED = (sys.executable, "-P", Path(__file__).parent / "end_to_end" / "poisoned.py")
 
 
 def until(condition, seconds=120, what=None):

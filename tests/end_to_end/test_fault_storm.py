@@ -6,16 +6,14 @@ The long form is `FAULT_ROUNDS=10 FAULT_SEED=7 pytest tests/end_to_end/test_faul
 import os
 import random
 import signal
-import sys
 import time
 from collections import Counter
 from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 
 import tilesweep
-from tests.cluster import Cluster, until
+from tests.cluster import POISONED, Cluster, until
 from tilesweep.shared.boards.puzzle import Puzzle, board_text
 from tilesweep.shared.boards.shape import Shape
 from tilesweep.shared.boards.sweeps import RandomSweep
@@ -32,7 +30,6 @@ PUZZLE = Puzzle.named(Shape(4, 4))
 BOARDS = RandomSweep(PUZZLE, 10**9, SEED)
 PAGE_ROWS = 1500
 POISONED_ROW = 700
-POISONED = (sys.executable, "-P", Path(__file__).with_name("poisoned.py"))
 
 
 def boards_of(first_row, end_row):
@@ -166,7 +163,7 @@ def test_a_job_under_every_fault_equals_an_undisturbed_run():
     assert np.array_equal(results.boards, boards)
     assert results.status.tolist() == statuses
     assert results.lengths.tolist() == lengths
-    assert "SIGABRT" in results[POISONED_ROW].message.replace("SIGIOT", "SIGABRT")
+    assert "crashed every time" in results[POISONED_ROW].message
     assert (status["state"], status["total"]) == ("done", storm.rows)
     assert status["counts"] == Counter(statuses)
     assert status["histogram"] == Counter(str(length) for length in lengths if length >= 0)

@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 import tilesweep
-from tests.cluster import PASSWORD, TILESWEEP, Cluster, RedisServer, free_port, until
+from tests.cluster import PASSWORD, POISONED, TILESWEEP, Cluster, RedisServer, free_port, until
 from tests.namespaces import new_host, on_tiny_disk
 from tests.reference import data_boards, published_histogram
 from tilesweep.shared.ledger.ledger import MESSAGES_KEY
@@ -49,6 +49,21 @@ def test_status_says_which_part_is_missing(bare_cluster):
     assert "tilesweep collector" in job.status()["message"]
     bare_cluster.start_collector()
     assert job.results()[0].moves == "r"
+
+
+def test_a_board_that_always_crashes_its_process_alone_fails_and_says_how(bare_cluster):
+    boards, lengths = data_boards("random1000.tsv")
+    bare_cluster.start_collector()
+    poison = {"POISON": " ".join(map(str, boards[500]))}
+    poisoned = bare_cluster.start_worker(1, program=POISONED, environment=poison)
+    job = bare_cluster.client.submit(boards).wait(300)
+    assert job.status()["counts"] == {"failed": 1, "solved": 999}
+    assert "its process ended with signal 6" in job.results()[500].message
+
+    poisoned.kill_all()
+    bare_cluster.start_worker(1)
+    assert job.retry() == 1
+    assert job.results().lengths.tolist() == lengths
 
 
 def test_a_killed_producer_leaves_a_job_that_never_looks_complete(service):

@@ -228,5 +228,7 @@ def test_tls_is_verified_by_every_part_and_no_log_shows_the_password(tmp_path):
                 broker.ensure_connection(max_retries=0)
 
         server.kill()
-        until(lambda: "broker lost" in parts[1].output() and "Cannot reach" in parts[0].output())
+        until(lambda: "Cannot reach" in parts[0].output())
+        server.start()
+        assert cluster.client.submit([NINETEEN]).wait(120).results()[0].cached
         assert not any(PASSWORD in part.output() for part in parts)

@@ -49,6 +49,11 @@ def run_celery(service: Service, crew: Crew) -> None:
             Holder(stores.ledger, crew.name, process.pid).report_crash(cause)
 
     class WatchedProcesses(asynpool.AsynPool):  # type: ignore[misc]
+        def _event_process_exit(self, hub: Any, process: Any) -> None:
+            # A dying process closes its pipes first, so Celery would find it still alive.
+            process.join()
+            super()._event_process_exit(hub, process)
+
         # Celery's own report comes many seconds later, and not at all after a reconnection.
         def _process_cleanup_queues(self, process: Any) -> None:
             report_death(process)
