@@ -9,7 +9,10 @@ from typing import TypeAlias
 import numpy as np
 
 from tilesweep.shared.boards.puzzle import Puzzle
+from tilesweep.shared.boards.shape import Shape
 from tilesweep.shared.errors import InputError
+from tilesweep.shared.settings import load_settings
+from tilesweep.worker.patterns.collections import COLLECTIONS
 from tilesweep.worker.patterns.frame import frame_of, symmetries
 from tilesweep.worker.patterns.numbering import MOST_PATTERN_TILES, MOST_TABLE_CELLS
 
@@ -18,19 +21,52 @@ Partition: TypeAlias = frozenset[Pattern]
 
 
 def default_partitions(puzzle: Puzzle) -> list[Partition]:
-    """Bands across the frame, the blank in the last; on a square, bands down it too."""
     frame, blank = frame_of(puzzle.shape), puzzle.goal.index(0)
-    size = MOST_PATTERN_TILES if frame.cells <= 16 else 6
-    # The two layings that put the blank furthest down and right are mirror images on a square.
-    rows, columns = np.divmod([way[blank] for way in symmetries(puzzle.shape)], frame.columns)
-    best = np.lexsort([-rows, -(rows + columns)])[:2]
-    layings = [symmetries(puzzle.shape)[at] for at in best[: 1 + (frame.rows == frame.columns)]]
+    # Ways to lay the board on its frame, those first that put the blank furthest down and right.
+    layings = sorted(
+        symmetries(puzzle.shape),
+        key=lambda cell_of: (sum(divmod(cell_of[blank], frame.columns)), cell_of[blank]),
+        reverse=True,
+    )
+    if frame == (5, 5) and layings[0][blank] == frame.cells - 1:
+        return _collected(layings[0])
+    if frame.cells <= 16:
+        # On a square the first two layings are mirror images, and so mostly share their tables.
+        mirrored = layings[: 1 + (frame.rows == frame.columns)]
+        return list(dict.fromkeys(_halves(cell_of, blank) for cell_of in mirrored))
+    return list(dict.fromkeys(_patches(frame, layings[0], blank, height) for height in (2, 3)))
+
+
+def _collected(cell_of: list[int]) -> list[Partition]:
+    memory = load_settings().table_memory
+    fitting = [collection for collection in COLLECTIONS if collection.table_bytes <= memory]
     partitions = []
-    for cell_of in layings:
-        homes = [home for home in np.argsort(cell_of).tolist() if home != blank]
-        bands = [frozenset(homes[at : at + size]) for at in range(0, len(homes), size)]
-        partitions.append(frozenset(bands))
-    return list(dict.fromkeys(partitions))
+    for drawing in (fitting or COLLECTIONS[:1])[-1].partitions():
+        letters = np.array(list(reversed(drawing)))[cell_of]
+        homes = [np.flatnonzero(letters == letter).tolist() for letter in set(drawing) - {"."}]
+        partitions.append(frozenset(map(frozenset, homes)))
+    return partitions
+
+
+def _halves(cell_of: list[int], blank: int) -> Partition:
+    """The largest pattern there can be, away from the blank, and the rest."""
+    homes = [home for home in np.argsort(cell_of).tolist() if home != blank]
+    halves = homes[:MOST_PATTERN_TILES], homes[MOST_PATTERN_TILES:]
+    return frozenset(frozenset(half) for half in halves if half)
+
+
+def _patches(frame: Shape, cell_of: list[int], blank: int, height: int) -> Partition:
+    """Compact patterns of even sizes, along a path that winds through bands of this height."""
+
+    def along_path(home: int) -> tuple[int, int, int]:
+        row, column = divmod(cell_of[home], frame.columns)
+        band = row // height
+        return band, -column if band % 2 else column, row
+
+    homes = sorted(set(range(frame.cells)) - {blank}, key=along_path)
+    largest = 7 if frame.cells <= 20 and frame.columns > 2 else 6  # Keeps all tables under 1 GB.
+    patches = np.array_split(homes, -(-len(homes) // largest))
+    return frozenset(frozenset(patch.tolist()) for patch in patches)
 
 
 def parse_partition(puzzle: Puzzle, text: str) -> Partition:
