@@ -23,7 +23,7 @@ from tilesweep.worker.patterns.database import assemble, load_database
 from tilesweep.worker.patterns.partitions import parse_partition
 from tilesweep.worker.replay import replay
 from tilesweep.worker.search.engine import PatternEngine
-from tilesweep.worker.search.pruning import START, load_pruning
+from tilesweep.worker.search.pruning import ROW_SHIFT, START, load_pruning
 
 FIFTEEN = Puzzle.named(Shape(4, 4))
 EIGHT = Puzzle.named(Shape(3, 3), "snail")
@@ -41,7 +41,7 @@ def test_the_search_generates_exactly_as_many_nodes_as_ever():
     """The search's signature. A refactoring keeps it; a tuning changes it on purpose."""
     boards = RandomSweep(FIFTEEN, 300, seed=2027).boards(0, 300)
     records = fifteen_engine().search(boards, Budget(stop_flag())).records
-    assert (records["length"].sum(), records["nodes"].sum()) == (15967, 2583024)
+    assert (records["length"].sum(), records["nodes"].sum()) == (15_967, 2_388_429)
 
 
 @pytest.mark.parametrize("memory", ["0", "100kB", "256MiB"])
@@ -66,18 +66,17 @@ def test_many_overlapping_partitions_give_exact_lengths():
 
 @pytest.mark.parametrize("shape", [Shape(3, 3), Shape(2, 4), Shape(4, 2)])
 def test_pruning_leaves_a_shortest_path_to_every_board(shape):
-    goal, next_state = Puzzle.named(shape).goal, load_pruning(shape, 12).next_state.tolist()
+    goal, rows = Puzzle.named(shape).goal, load_pruning(shape, 12).reshape(-1, 4).tolist()
     exact = distances(goal, shape.columns)
     layer, reached, depth = {(tuple(goal), START)}, set(), 0
     while layer:
         reached |= {board for board, _ in layer}
         depth += 1
         layer = {
-            (after, next_state[4 * state + code])
+            (after, rows[state >> ROW_SHIFT][code])
             for board, state in layer
             for code, move in enumerate(LETTERS)
-            if next_state[4 * state + code]
-            and exact.get(after := slide(board, shape.columns, move)) == depth
+            if state >> code & 1 and exact.get(after := slide(board, shape.columns, move)) == depth
         }
     assert reached == exact.keys()
 

@@ -18,18 +18,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tilesweep.shared.boards.ranks import rank
 from tilesweep.shared.boards.shape import Shape
 from tilesweep.worker.native import inline, kernel, trailing_zeros
 from tilesweep.worker.patterns.frame import TableKey
-from tilesweep.worker.patterns.numbering import Numbering, all_orders, list_blocks
+from tilesweep.worker.patterns.numbering import Numbering, list_blocks
 from tilesweep.worker.patterns.placements import (
     DIRECTIONS,
     ONE,
     block_at,
     exchange_mask,
     movable,
-    places,
+    order_change,
+    shift_of,
 )
 
 WORD_BITS = 64
@@ -37,7 +37,6 @@ WORD_BITS = 64
 
 class _Search(NamedTuple):
     covered: NDArray[np.uint64]  # For each block.
-    reorder: NDArray[np.uint16]  # What each order becomes when a tile goes from place to place.
     done: NDArray[np.uint64]
     mark: NDArray[np.uint64]
     touched: NDArray[np.bool_]  # Blocks that may have entries to expand.
@@ -55,7 +54,7 @@ def build_table(
     section: np.void,
     key: TableKey,
     reached: Callable[[int], None],
-) -> NDArray[np.uint8]:
+) -> NDArray[np.uint64]:
     """The table, with a row for each order and a bit for each block.
 
     `reached` is told the number of entries at each depth.
@@ -66,7 +65,6 @@ def build_table(
     bitset = whole_words(len(covered)) * WORD_BITS, whole_words(orders)
     search = _Search(
         covered.view(np.uint64),
-        reorder=_reorderings(frame, size),
         done=np.zeros(bitset, np.uint64),
         mark=np.zeros(bitset, np.uint64),
         touched=np.zeros(len(covered), np.bool_),
@@ -84,18 +82,7 @@ def build_table(
 
     table = search.done.reshape(bitset[1] * WORD_BITS, -1)  # Reused, to halve the peak memory.
     _transpose(search.mark, table, np.zeros(WORD_BITS, np.uint64))
-    return table[:orders].view(np.uint8).ravel()
-
-
-def _reorderings(frame: Shape, size: int) -> NDArray[np.uint16]:
-    orders = all_orders(size)
-    reorder = np.zeros((size, size, len(orders)), np.uint16)
-    for old_place, new_place in np.ndindex(size, size):
-        if abs(old_place - new_place) < frame.columns:
-            labels = list(range(size))
-            labels.insert(new_place, labels.pop(old_place))
-            reorder[old_place, new_place] = rank(orders[:, labels])
-    return reorder
+    return table[:orders].ravel()
 
 
 @kernel
@@ -113,15 +100,14 @@ def _expand_blocks(
                 source = trailing_zeros(sources)
                 sources &= sources - ONE
                 target = np.int64(source) + step
-                entered = block_at(
-                    numbering, section, covered ^ exchange_mask(source, target), source
-                )
+                after = covered ^ exchange_mask(source, target)
+                entered = block_at(numbering, section, after, source)
                 search.touched[entered] = True
-                old_place, new_place = places(covered, source, target)
-                if old_place == new_place:
+                shift = shift_of(section, covered, after, source, target)
+                if numbering.shifts[shift].span == 1:
                     _mark_same(search, entered)
                 else:
-                    _mark_reordered(search, entered, search.reorder[old_place, new_place], count)
+                    _mark_shifted(numbering, shift, search, entered, count)
     return expanded
 
 
@@ -150,10 +136,12 @@ def _mark_same(search: _Search, target: int) -> None:
 
 
 @inline
-def _mark_reordered(search: _Search, target: int, reorder: Any, count: int) -> None:
+def _mark_shifted(
+    numbering: Numbering, shift: Any, search: _Search, target: int, count: int
+) -> None:
     done, mark = search.done[target], search.mark[target]
     for at in range(count):
-        order = reorder[search.orders[at]]
+        order = np.uint16(search.orders[at] + order_change(numbering, shift, search.orders[at]))
         word = order // WORD_BITS
         mark[word] |= ONE << np.uint64(order % WORD_BITS) & ~done[word]
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilesweep.shared.boards.puzzle import Puzzle
+from tilesweep.shared.boards.shape import Shape
 from tilesweep.shared.errors import InputError, TooLargeError
 from tilesweep.shared.settings import load_settings
 from tilesweep.worker.patterns import store
@@ -40,7 +41,6 @@ PATTERN = np.dtype(
         ("size", "u4"),
         ("homes", "u4"),
         ("black_cells", "u4"),  # Of a chequerboard laid on the frame.
-        ("padding", "u1", 20),  # To two cache lines.
     ],
     align=True,
 )
@@ -48,11 +48,12 @@ PATTERN = np.dtype(
 
 class Database(NamedTuple):
     numbering: Numbering
-    bits: NDArray[np.uint8]  # Bit 1 of each distance. Bit 0 follows from the covered cells.
+    bits: NDArray[np.uint64]  # Bit 1 of each distance. Bit 0 follows from the covered cells.
     patterns: NDArray[np.void]
-    # For each tile, the patterns that have it. Short rows repeat their last, which does no harm.
+    # For each tile, the patterns that have it. Short rows are filled with `len(patterns)`.
     patterns_of_tile: NDArray[np.uint8]
     partitions: int
+    shape: Shape
 
 
 def is_built(puzzle: Puzzle) -> bool:
@@ -100,7 +101,12 @@ def assemble(puzzle: Puzzle, partitions: list[Partition], on_build: OnBuild | No
             pattern[name] = sections[size][name]
     by_tile = _patterns_of_tile(patterns, frame.cells)
     return Database(
-        numbering_from(frame, arrays), arrays["bits"], patterns, by_tile, len(partitions)
+        numbering_from(frame, arrays),
+        arrays["bits"],
+        patterns,
+        by_tile,
+        len(partitions),
+        puzzle.shape,
     )
 
 
@@ -120,7 +126,7 @@ def _keys(tables: dict[Pattern, tuple[TableKey, Any]]) -> list[TableKey]:
 def _patterns_of_tile(patterns: NDArray[np.void], cells: int) -> NDArray[np.uint8]:
     having = [np.flatnonzero(patterns["label_of"][:, tile] != ABSENT) for tile in range(1, cells)]
     lanes = max(map(len, having))
-    rows = [np.pad(row, (0, lanes - len(row)), mode="edge") for row in having]
+    rows = [np.pad(row, (0, lanes - len(row)), constant_values=len(patterns)) for row in having]
     return np.array([np.zeros(lanes), *rows], np.uint8)
 
 

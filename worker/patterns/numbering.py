@@ -6,40 +6,46 @@ A placement has two coordinates:
 - its *order*: the rank of the sequence in which the tiles stand, in reading direction.
 
 A horizontal move changes the block alone. A vertical move also takes one tile past a few others.
-Each rank is the sum of two lookups, one for each half of its key: two small tables stay in the
-processor's cache, where one large table would cost as much as the pattern's own.
+Both are followed with small tables that stay in the processor's cache; a table of all transitions
+would cost as many cache misses as the pattern's own.
 """
 
 import math
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tilesweep.shared.boards.ranks import unrank
+from tilesweep.shared.boards.ranks import rank, unrank
 from tilesweep.shared.boards.shape import Shape
 from tilesweep.worker.patterns.frame import column_mask, flood
 from tilesweep.worker.patterns.store import Arrays
 
 MOST_TABLE_CELLS = 25
 MOST_PATTERN_TILES = 8
-LABEL_BITS = 3  # A sequence lists a label for each tile, the first in the lowest bits.
-HALF_SEQUENCE_BITS = 4 * LABEL_BITS
 
-# Where the patterns of one size have their share of the `Numbering`'s arrays.
-SECTION = np.dtype([("high_at", "u4"), ("orders_at", "u4"), ("regions_at", "u4"), ("blocks", "u4")])
+# What the patterns of one size share: chiefly where they have their part of `Numbering`'s arrays.
+SECTION = np.dtype(
+    [(name, "u4") for name in ("low_bits", "high_at", "shifts_at", "regions_at", "blocks")]
+)
+
+# A tile that shifts from one place in the order to another changes only the Lehmer digits between
+# the two. They are cut out of the order by `(order * scale mod 2^32) * span >> 32`, which needs no
+# division, and select the change of the order among `span` that start at `changes_at`.
+SHIFT = np.dtype([(name, "u4") for name in ("scale", "span", "changes_at", "padding")])
 
 
 class Numbering(NamedTuple):
-    # For the covered cells' low half, and from `high_at` for their high half. The sum of the two,
-    # plus the blank's domino, is a place in `block_of`.
+    # For the covered cells' low bits, and from `high_at` for the others. The sum of the two, plus
+    # the blank's domino, is a place in `block_of`.
     rows: NDArray[np.uint32]
     block_of: NDArray[Any]
-    regions: NDArray[Any]  # For each block.
-    orders: NDArray[np.uint16]  # For a sequence's first half, and then for its second half.
+    regions: NDArray[np.uint32]  # For each block.
+    shifts: NDArray[np.void]  # For each old and new place.
+    changes: NDArray[np.int32]
     # Two free cells side by side share a region, so `block_of` needs one column for both.
     domino_of: NDArray[np.uint8]
-    low_bits: np.uint8
     columns: np.uint8
     first_column: np.uint32
     last_column: np.uint32
@@ -50,9 +56,9 @@ def numbering_from(frame: Shape, arrays: Arrays) -> Numbering:
         rows=arrays["rows"],
         block_of=arrays["block_of"],
         regions=arrays["regions"],
-        orders=arrays["orders"],
+        shifts=arrays["shifts"].view(SHIFT),
+        changes=arrays["changes"],
         domino_of=_dominoes(frame),
-        low_bits=np.uint8(_low_bits(frame)),
         columns=np.uint8(frame.columns),
         first_column=np.uint32(column_mask(frame, 0)),
         last_column=np.uint32(column_mask(frame, frame.columns - 1)),
@@ -65,8 +71,8 @@ def sections_from(arrays: Arrays) -> NDArray[np.void]:
 
 
 def build_numbering(frame: Shape, sizes: set[int]) -> Arrays:
-    low_bits, dominoes = _low_bits(frame), int(_dominoes(frame).max()) + 1
-    parts: dict[str, list[NDArray[Any]]] = {"block_of": [], "regions": [], "orders": []}
+    low_bits, dominoes = frame.cells // 2, int(_dominoes(frame).max()) + 1
+    parts: dict[str, list[NDArray[Any]]] = defaultdict(list)
     parts["rows"] = [_ranks_among_equal_counts(low_bits) * dominoes]
 
     def used(name: str) -> int:
@@ -76,18 +82,28 @@ def build_numbering(frame: Shape, sizes: set[int]) -> Arrays:
     for size in sorted(sizes):
         masks = masks_of_size(frame, size)
         covered, regions = list_blocks(frame, size)
-        sections[size] = used("rows"), used("orders"), used("regions"), len(regions)
+        sections[size] = (
+            low_bits,
+            used("rows"),
+            used("shifts") // len(SHIFT),
+            used("regions"),
+            len(regions),
+        )
         high_halves = np.arange(2 ** (frame.cells - low_bits)) << low_bits
         parts["rows"].append(used("block_of") + masks.searchsorted(high_halves) * dominoes)
         parts["block_of"].append(_block_of(frame, masks.searchsorted(covered), regions))
         parts["regions"].append(regions)
-        parts["orders"].append(_order_halves(size))
+        for old_place, new_place in np.ndindex(MOST_PATTERN_TILES, MOST_PATTERN_TILES):
+            scale, changes = _shift(frame, size, old_place, new_place)
+            parts["shifts"].append(np.array([scale, len(changes), used("changes"), 0]))
+            parts["changes"].append(changes)
 
     dtypes = {
         "rows": np.uint32,
         "block_of": np.uint16 if sections["blocks"].max() <= 2**16 else np.uint32,
         "regions": np.uint32,
-        "orders": np.uint16,
+        "shifts": np.uint32,
+        "changes": np.int32,
     }
     joined: Arrays = {
         name: np.concatenate(parts[name], axis=None).astype(dtype) for name, dtype in dtypes.items()
@@ -126,15 +142,6 @@ def list_blocks(frame: Shape, size: int) -> tuple[NDArray[np.int64], NDArray[np.
     return covered[ranking], regions[ranking]
 
 
-def all_orders(size: int) -> NDArray[np.uint8]:
-    """The labels of each order."""
-    return unrank(np.arange(math.factorial(size)), size)
-
-
-def _low_bits(frame: Shape) -> int:
-    return frame.cells // 2
-
-
 def _dominoes(frame: Shape) -> NDArray[np.uint8]:
     row, column = np.divmod(np.arange(frame.cells), frame.columns)
     dominoes: NDArray[np.uint8] = (row * -(-frame.columns // 2) + column // 2).astype(np.uint8)
@@ -158,12 +165,12 @@ def _block_of(frame: Shape, mask_ranks: NDArray[np.intp], regions: NDArray[Any])
     return table
 
 
-def _order_halves(size: int) -> NDArray[np.int64]:
-    """The first four labels decide a rank's quotient by `(size - 4)!`, the rest its remainder."""
-    sequences = all_orders(size) @ (1 << LABEL_BITS * np.arange(size))
-    ranks = np.arange(len(sequences))
-    remainders = ranks % math.factorial(max(size - 4, 0))
-    halves = np.zeros((2, 2**HALF_SEQUENCE_BITS), np.int64)
-    halves[0, sequences % 2**HALF_SEQUENCE_BITS] = ranks - remainders
-    halves[1, sequences >> HALF_SEQUENCE_BITS] = remainders
-    return halves
+def _shift(frame: Shape, size: int, old_place: int, new_place: int) -> tuple[int, NDArray[Any]]:
+    """The scale and the changes of a `SHIFT`."""
+    first, last = sorted([old_place, new_place])
+    if last >= size or not 0 < last - first < frame.columns:
+        return 0, np.zeros(1)
+    period, step = math.factorial(size - first), math.factorial(size - last - 1)
+    orders, places = np.arange(0, period, step), list(range(size))
+    places.insert(new_place, places.pop(old_place))
+    return 2**32 // period + 1, rank(unrank(orders, size)[:, places]).astype(np.int64) - orders

@@ -5,15 +5,12 @@ from typing import Any
 import numpy as np
 
 from tilesweep.worker.native import count_bits, inline
-from tilesweep.worker.patterns.numbering import HALF_SEQUENCE_BITS, LABEL_BITS, Numbering
+from tilesweep.worker.patterns.numbering import MOST_PATTERN_TILES, Numbering
 
 # Numba makes a signed integer of an unsigned one and a plain number, and checks signed indices.
 ONE = np.uint64(1)
 DIRECTIONS = 4
 HORIZONTAL_DIRECTIONS = 2
-
-_LABEL_BITS = np.uint64(LABEL_BITS)
-_HALF_BITS = np.uint64(HALF_SEQUENCE_BITS)
 
 
 @inline
@@ -27,41 +24,31 @@ def exchange_mask(source: Any, target: Any) -> Any:
 
 
 @inline
-def block_key(numbering: Numbering, section: Any, covered: Any, blank: Any) -> Any:
+def block_key(numbering: Numbering, section: Any, covered: Any, domino: Any) -> Any:
     """Where `block_of` has the block."""
-    row = numbering.rows[low_bits(covered, numbering.low_bits)]
-    row += numbering.rows[section.high_at + (np.uint64(covered) >> numbering.low_bits)]
-    return np.uint64(row + numbering.domino_of[blank])
+    row = numbering.rows[low_bits(covered, section.low_bits)]
+    row += numbering.rows[section.high_at + (np.uint64(covered) >> section.low_bits)]
+    return np.uint64(row + domino)
 
 
 @inline
 def block_at(numbering: Numbering, section: Any, covered: Any, blank: Any) -> Any:
-    return np.uint64(numbering.block_of[block_key(numbering, section, covered, blank)])
+    key = block_key(numbering, section, covered, numbering.domino_of[blank])
+    return np.uint64(numbering.block_of[key])
 
 
 @inline
-def order_of(numbering: Numbering, section: Any, sequence: Any) -> Any:
-    first_half = section.orders_at + low_bits(sequence, _HALF_BITS)
-    second_half = section.orders_at + (ONE << _HALF_BITS) + (sequence >> _HALF_BITS)
-    return np.uint64(numbering.orders[first_half] + numbering.orders[second_half])
+def shift_of(section: Any, before: Any, after: Any, source: Any, target: Any) -> Any:
+    """Which `SHIFT` slides a tile from `source` to `target`, given the cells covered each time."""
+    old_place, new_place = count_bits(low_bits(before, source)), count_bits(low_bits(after, target))
+    return section.shifts_at + old_place * np.uint64(MOST_PATTERN_TILES) + new_place
 
 
 @inline
-def places(covered: Any, source: Any, target: Any) -> tuple[Any, Any]:
-    """A tile's place in the sequence, before and after it slides from `source` to `target`."""
-    after = covered ^ exchange_mask(source, target)
-    return count_bits(low_bits(covered, source)), count_bits(low_bits(after, target))
-
-
-@inline
-def resequenced(sequence: Any, old_place: Any, new_place: Any) -> Any:
-    """The sequence with one label taken out, and put back at another place."""
-    old_shift, new_shift = old_place * _LABEL_BITS, new_place * _LABEL_BITS
-    label = low_bits(sequence >> old_shift, _LABEL_BITS)
-    closed_up = sequence >> _LABEL_BITS
-    others = closed_up ^ low_bits(sequence ^ closed_up, old_shift)
-    earlier = low_bits(others, new_shift)
-    return (others - earlier << _LABEL_BITS) + (label << new_shift) + earlier
+def order_change(numbering: Numbering, shift_at: Any, order: Any) -> Any:
+    shift = numbering.shifts[shift_at]
+    digits = low_bits(order * shift.scale, 32) * shift.span >> np.uint64(32)
+    return numbering.changes[shift.changes_at + digits]
 
 
 @inline

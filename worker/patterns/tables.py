@@ -22,7 +22,7 @@ _loaded: dict[str, Arrays] = {}
 
 
 def table_name(frame: Shape, keys: list[TableKey]) -> str:
-    digest = hashlib.sha256(repr([list(key) for key in keys]).encode())
+    digest = hashlib.sha256(repr(keys).encode())
     return f"patterns-{frame}-{digest.hexdigest()[:10]}"
 
 

@@ -14,12 +14,13 @@ from tilesweep.shared.boards.moves import MOVES_PER_BYTE, PackedMoves
 from tilesweep.shared.boards.shape import Boards
 from tilesweep.shared.vocabulary import Status
 from tilesweep.worker.budget import INTERRUPTED, OVER_LIMIT, Budget, may_start
-from tilesweep.worker.native import clock, copy_record, inline, kernel
+from tilesweep.worker.native import clock, inline, kernel
+from tilesweep.worker.patterns.hops import CODES
 from tilesweep.worker.search.bounded import EXHAUSTED, FOUND, NODES_BETWEEN_POLLS, search_bound
 from tilesweep.worker.search.nodes import Workspace
 from tilesweep.worker.search.pruning import START
 from tilesweep.worker.search.rules import Rules
-from tilesweep.worker.search.steps import list_edges, set_root, tight_partitions
+from tilesweep.worker.search.steps import push_edges, set_root
 
 SOLVED, LIMIT = Status.SOLVED.value, Status.LIMIT.value
 
@@ -54,7 +55,7 @@ def solve_boards(
         record.status = SOLVED if verdict == FOUND else LIMIT
         if verdict == FOUND:
             record.length = state.bound
-            path = work.stack[state.top].path
+            path = work.nodes[state.free].path
             for byte in range(len(path)):
                 moves[at, byte] = path[byte]
         state.started = ended
@@ -64,21 +65,20 @@ def solve_boards(
 def _deepen(
     rules: Rules, work: Workspace, budget: Budget, board: Any, first_state: int, proven: int
 ) -> int:
-    state, root = work.state[0], work.expanded[0]
-    estimate = set_root(rules, work, root, board, first_state)
+    state = work.state[0]
+    estimate, blank = set_root(rules, work, board, first_state)
+    state.bound = state.generated = state.top = state.free = 0
+    if estimate == 0:
+        return FOUND
     proven += (proven ^ estimate) & 1  # Every solution of a board has the same parity.
     is_probe = first_state != START
-    deepest = proven if is_probe else len(root.path) * MOVES_PER_BYTE
+    deepest = proven if is_probe else len(work.nodes[0].path) * MOVES_PER_BYTE
     state.bound = max(estimate, proven) if is_probe else estimate
-    state.top, state.generated, state.expanded_count, state.keeping = 0, 0, 1, not is_probe
+    state.free, state.kept, state.keeping = 1, 1, not is_probe
     state.next_poll = min(NODES_BETWEEN_POLLS, budget.node_limit)
-    if estimate == 0:
-        copy_record(work.stack[0], root)
-        state.bound = 0
-        return FOUND
+    state.fringe_size = push_edges(rules, work.fringe, np.uint64(0), 0, blank, first_state, 4)
+    state.generated = state.fringe_size
 
-    root.tight = tight_partitions(root, state.bound)
-    state.generated = state.fringe_size = list_edges(rules, root, 0, work.fringe, np.uint64(0))
     while state.bound <= deepest:
         state.taken = state.cut_count = 0
         while True:
@@ -89,8 +89,8 @@ def _deepen(
         if verdict != EXHAUSTED:
             return verdict
         state.bound += 2
-        root.tight = 0
         if state.keeping:
+            state.kept = state.free
             _rank_fringe(work)
         else:
             # Until now it paid to repeat proven bounds, because they built the fringe.
@@ -102,17 +102,16 @@ def _deepen(
 def _rank_fringe(work: Workspace) -> None:
     """Make the cut edges the fringe, deepest first, by a counting sort."""
     state, counts = work.state[0], work.counts
+    cut = work.cut[: state.cut_count]
     for depth in range(state.bound):
         counts[depth] = 0
-    for at in range(state.cut_count):
-        parent = work.expanded[work.cut[at] >> 2]
-        counts[parent.depth] += 1
-        parent.tight = 0  # The bound has risen.
+    for edge in cut:
+        counts[work.depths[edge // CODES]] += 1
     shallower = state.fringe_size = state.cut_count
     for depth in range(state.bound):
         shallower -= np.uint64(counts[depth])
         counts[depth] = shallower
-    for at in range(state.cut_count):
-        depth = work.expanded[work.cut[at] >> 2].depth
-        work.fringe[counts[depth]] = work.cut[at]
+    for edge in cut:
+        depth = work.depths[edge // CODES]
+        work.fringe[counts[depth]] = edge
         counts[depth] += 1

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tilesweep.shared.boards.moves import MOVES_PER_BYTE, PackedMoves, packed_width
+from tilesweep.shared.boards.moves import MOVES_PER_BYTE, PackedMoves, packed_width, unpack
 from tilesweep.shared.boards.puzzle import Puzzle
 from tilesweep.shared.boards.shape import Boards
 from tilesweep.shared.settings import load_settings
@@ -14,23 +14,20 @@ from tilesweep.worker.budget import Budget
 from tilesweep.worker.engine import Probes
 from tilesweep.worker.native import now
 from tilesweep.worker.patterns.database import Database
+from tilesweep.worker.patterns.hops import CODES
 from tilesweep.worker.search.bounded import EXHAUSTED, FOUND, NODES_BETWEEN_POLLS
 from tilesweep.worker.search.deepening import solve_boards
-from tilesweep.worker.search.nodes import longest_path, make_workspace
+from tilesweep.worker.search.nodes import LARGEST_BATCH, longest_path, make_workspace
 from tilesweep.worker.search.pruning import AFTER_MOVE, START, load_pruning
 from tilesweep.worker.search.resuming import search_paths
 from tilesweep.worker.search.rules import make_rules
-
-_PATHS_AT_ONCE = 128  # Restored together; those that a slice never reaches cost nothing.
 
 
 class PatternEngine:
     def __init__(self, puzzle: Puzzle, database: Database) -> None:
         shape = puzzle.shape
         self._longest = longest_path(shape)
-        self._rules = make_rules(
-            shape, database, load_pruning(shape, 12 if shape.cells <= 16 else 14)
-        )
+        self._rules = make_rules(database, load_pruning(shape, 12 if shape.cells <= 16 else 14))
         self._work = make_workspace(shape, self._rules, load_settings().search_memory)
 
     def search(
@@ -39,7 +36,7 @@ class PatternEngine:
         return self._solve(boards, budget, np.full(len(boards), START, np.uint8), proven)
 
     def probe(self, boards: Boards, probes: Probes, budget: Budget) -> Answers:
-        return self._solve(boards, budget, AFTER_MOVE + probes.came_by, probes.lengths)
+        return self._solve(boards, budget, AFTER_MOVE[probes.came_by], probes.lengths)
 
     def suspend(self, board: BoardChunk, record: np.void) -> Slice:
         """The slice of the board whose search has just been interrupted."""
@@ -60,11 +57,12 @@ class PatternEngine:
         paths[:, : part.fringe.paths.shape[1]] = part.fringe.paths
         depths, board, verdict = part.fringe.depths.copy(), part.board.boards[0], EXHAUSTED
         while verdict == EXHAUSTED and len(depths):
-            some, others = slice(_PATHS_AT_ONCE), slice(_PATHS_AT_ONCE, None)
+            # Paths are restored a batch at a time, so those that a slice never reaches are free.
+            codes = self._codes(board, paths[:LARGEST_BATCH])
             verdict = search_paths(
-                self._rules, self._work, budget, board, paths[some], depths[some]
+                self._rules, self._work, budget, board, codes, depths[:LARGEST_BATCH]
             )
-            paths, depths = paths[others], depths[others]
+            paths, depths = paths[LARGEST_BATCH:], depths[LARGEST_BATCH:]
 
         begun_paths, begun_depths = self._unsearched()
         left = _trimmed(
@@ -76,7 +74,7 @@ class PatternEngine:
             nodes=int(state["generated"]),
             seconds=now() - float(state["started"]),
             share_done=part.share - share_left,
-            solution=self._work.stack["path"][state["top"]].copy() if verdict == FOUND else None,
+            solution=self._work.nodes["path"][state["free"]].copy() if verdict == FOUND else None,
         )
 
     def _restart(self, part: PartChunk, budget: Budget) -> Slice:
@@ -104,17 +102,24 @@ class PatternEngine:
         )
         return answers
 
+    def _codes(self, board: NDArray[np.uint8], paths: PackedMoves) -> NDArray[np.uint8]:
+        moves, columns = unpack(paths), self._rules.database.shape.columns
+        cells = board.argmin() + np.array([-columns, columns, -1, 1])[moves].cumsum(axis=1)
+        codes: NDArray[np.uint8] = (4 * cells + moves).astype(np.uint8)
+        return codes
+
     def _unsearched(self) -> tuple[PackedMoves, NDArray[np.uint8]]:
-        """The paths and depths of the stack's nodes, and then of the fringe's edges."""
+        """The paths and depths of the edges still to be followed, most promising first."""
         work, state = self._work, self._work.state[0]
-        stacked = work.stack[: state["top"]][::-1]
-        parents, moves = np.divmod(work.fringe[state["taken"] : state["fringe_size"]], 4)
-        paths, depths = work.expanded["path"][parents], work.expanded["depth"][parents]
-        byte, place = np.divmod(depths, MOVES_PER_BYTE)
-        paths[np.arange(len(paths)), byte] |= moves.astype(np.uint8) << 2 * place
-        return np.concatenate([stacked["path"], paths]), np.concatenate(
-            [stacked["depth"], depths + 1]
+        stacked, waiting = (
+            work.stack[: state["top"]],
+            work.fringe[state["taken"] : state["fringe_size"]],
         )
+        parents, codes = np.divmod(np.concatenate([stacked[::-1], waiting]), CODES)
+        paths, depths = work.nodes["path"][parents], work.depths[parents]
+        byte, place = np.divmod(depths, MOVES_PER_BYTE)
+        paths[np.arange(len(paths)), byte] |= codes.astype(np.uint8) % 4 << 2 * place
+        return paths, depths + 1
 
 
 def _trimmed(paths: PackedMoves, depths: NDArray[np.uint8]) -> Fringe:

@@ -11,16 +11,17 @@ from numpy.typing import NDArray
 
 from tilesweep.shared.boards.moves import MOVES_PER_BYTE
 from tilesweep.shared.boards.shape import Shape
+from tilesweep.worker.patterns.hops import CODES
 from tilesweep.worker.patterns.lookup import LONGEST_DESCENT
-from tilesweep.worker.search.rules import Rules
+from tilesweep.worker.search.rules import LANES_AT_ONCE, Rules
 
-CACHE_LINE = 64
 DEEPEST = 252
-LANES_AT_ONCE = 2
+LARGEST_BATCH = 128  # In edges.
+# More would spare few nodes, and would make the fringe of a split search slow to pass around.
 MOST_KEPT_NODES = 2**16
-LARGEST_BATCH = 256  # In edges. An edge is a node's place in `expanded` times four, plus a move.
-# A batch leaves at most its own children on the stack, at each depth.
-STACK_SIZE = LARGEST_BATCH * DEEPEST
+
+_CACHE_LINE = 64
+_MOST_OPEN_NODES = LARGEST_BATCH * DEEPEST  # A batch of survivors at each depth.
 
 # One search, between batches.
 STATE = np.dtype(
@@ -29,28 +30,33 @@ STATE = np.dtype(
         ("generated", "i8"),
         ("next_poll", "i8"),
         ("started", "f8"),
-        ("top", "u8"),  # stack[:top] is still to be expanded.
-        ("taken", "u8"),  # fringe[taken:fringe_size] is still to be followed.
+        ("top", "u8"),  # stack[:top] is still to be followed,
+        ("taken", "u8"),  # and so is fringe[taken:fringe_size].
         ("fringe_size", "u8"),
         ("cut_count", "u8"),
-        ("expanded_count", "u8"),
-        ("keeping", "?"),  # Whether this bound's expanded nodes and cut edges still fit.
+        ("free", "u8"),  # Where the next node goes.
+        ("kept", "u8"),  # The nodes before this are never overwritten.
+        ("keeping", "?"),  # Whether this bound's nodes and cut edges still fit.
     ],
     align=True,
 )
 
 
 class Workspace(NamedTuple):
-    stack: NDArray[np.void]
-    expanded: NDArray[np.void]  # The nodes that edges start from.
+    """An *edge* is a node's position times `CODES`, plus the code of a move."""
+
+    nodes: NDArray[np.void]
+    stack: NDArray[np.uint32]  # Edges of this bound's nodes, in the order of their positions.
     fringe: NDArray[np.uint32]  # Edges cut off at an earlier bound, most promising first.
     cut: NDArray[np.uint32]  # Edges cut off at this bound.
-    edges: NDArray[np.uint32]  # The batch.
+    batch: NDArray[np.uint32]
     trials: NDArray[np.void]  # For each edge of the batch, what its lookups have shown so far.
     alive: NDArray[np.uint8]  # The trials that are not cut off yet.
+    depths: NDArray[np.uint8]  # Of the nodes; apart from them, so that sorting by depth is quick.
     counts: NDArray[np.uint32]
     trail: NDArray[np.uint8]
     state: NDArray[np.void]
+    room_to_keep: int  # In nodes.
 
 
 def longest_path(shape: Shape) -> int:
@@ -60,65 +66,59 @@ def longest_path(shape: Shape) -> int:
 
 
 def make_workspace(shape: Shape, rules: Rules, memory: int) -> Workspace:
-    node, trial = _node_dtype(shape, rules), _trial_dtype(rules)
-    kept_nodes = min(MOST_KEPT_NODES, memory // node.itemsize) + 2 * LARGEST_BATCH
+    node = _node_dtype(shape, rules)
+    kept = min(MOST_KEPT_NODES, memory // node.itemsize) + LARGEST_BATCH
     return Workspace(
-        stack=_aligned(STACK_SIZE, node),
-        expanded=_aligned(kept_nodes, node),
-        fringe=np.empty(4 * kept_nodes, np.uint32),
-        cut=np.empty(4 * kept_nodes, np.uint32),
-        edges=np.empty(LARGEST_BATCH, np.uint32),
-        trials=_aligned(LARGEST_BATCH, trial),
+        nodes=_aligned(kept + _MOST_OPEN_NODES, node),
+        stack=np.empty(3 * _MOST_OPEN_NODES, np.uint32),
+        fringe=np.empty(4 * kept, np.uint32),
+        cut=np.empty(4 * kept, np.uint32),
+        batch=np.empty(LARGEST_BATCH, np.uint32),
+        trials=_aligned(LARGEST_BATCH, _trial_dtype(rules)),
         alive=np.empty(LARGEST_BATCH, np.uint8),
-        counts=np.empty(DEEPEST + 1, np.uint32),
+        depths=np.empty(kept + _MOST_OPEN_NODES, np.uint8),
+        counts=np.empty(DEEPEST + 2, np.uint32),
         trail=np.empty(LONGEST_DESCENT, np.uint8),
         state=np.zeros(1, STATE),
+        room_to_keep=kept,
     )
 
 
 def _node_dtype(shape: Shape, rules: Rules) -> np.dtype[np.void]:
     """Lengths are rounded up, so that several shapes share one compiled kernel."""
-    partitions, few = rules.database.partitions, rules.database.partitions <= 2
+    patterns = int(rules.lanes["hops"][CODES:].max()) // CODES + 1  # With the idle one, if in use.
     return _padded(
-        ("placements", "u8", (max(4, len(rules.database.patterns)),)),
+        ("placements", "u8", (max(4, patterns),)),
         # A byte for each partition: half of the depth plus its estimate, rounded down.
-        ("costs", "u2" if few else "u8", (-(-partitions // 8),)),
-        # A bit for each partition whose cost is at the bound, so that any rise cuts the child off.
-        ("tight", "u2" if few else "u4"),
-        ("pruning", rules.pruning.next_state.dtype),
-        ("blank", "u1"),
-        ("depth", "u1"),
+        ("costs", rules.hops.dtype["costs"]),
+        ("pruning", "u4"),
         ("tiles", "u1", (16 if shape.cells <= 16 else 25,)),  # The blank's own cell is stale.
         ("path", "u1", (longest_path(shape) // MOVES_PER_BYTE,)),
     )
 
 
 def _trial_dtype(rules: Rules) -> np.dtype[np.void]:
-    lanes = rules.database.patterns_of_tile.shape[1]
-    at_once = (min(lanes, LANES_AT_ONCE),)
+    lanes = rules.lanes.dtype["hops"].shape
+    at_once = (min(*lanes, LANES_AT_ONCE),)
     return _padded(
-        ("placements", "u8", (lanes + -lanes % at_once[0],)),
-        # The lookups that are on their way from memory, and the partitions that each counts in.
+        ("placements", "u8", lanes),
+        ("costs", rules.hops.dtype["costs"]),
+        # Of the lookups that are under way.
         ("entries", "u8", at_once),
         ("keys", "u4", at_once),
-        ("partitions", "u4", at_once),
-        ("risen", "u4"),  # Partitions whose cost the move raises.
-        ("tight", "u4"),
+        ("shifts", "u2", at_once),
+        ("hops", "u2", lanes),
         ("edge", "u4"),
-        ("lanes_at", "u2"),
-        ("tile", "u1"),
-        ("cell", "u1"),  # Where the tile is, and the blank goes.
-        ("blank", "u1"),
     )
 
 
 def _padded(*fields: Any) -> np.dtype[np.void]:
     """Whole vectors are quicker to copy."""
-    padding = -np.dtype(list(fields), align=True).itemsize % 16
+    padding = -np.dtype(list(fields), align=True).itemsize % 32
     return np.dtype([*fields, ("padding", "u1", (padding,))], align=True)
 
 
 def _aligned(count: int, dtype: np.dtype[np.void]) -> NDArray[np.void]:
-    memory = np.zeros(count * dtype.itemsize + CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE
+    memory = np.zeros(count * dtype.itemsize + _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
     return memory[start : start + count * dtype.itemsize].view(dtype)

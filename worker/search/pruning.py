@@ -7,7 +7,7 @@ that order always survives, but others may not.
 
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,16 +15,24 @@ from numpy.typing import NDArray
 from tilesweep.shared.boards.shape import Shape
 from tilesweep.worker.patterns import store
 
-# State 0 is dead. States 1 to 4 forbid only the undoing of move 0 to 3, and then act as `START`.
-AFTER_MOVE = 1
-START = 5
+# Row 0 is dead. Rows 1 to 4 forbid only the undoing of move 0 to 3, and then act as the start.
+_AFTER_MOVE_ROW, _START_ROW = 1, 5
 
 _STEPS = ((-1, 0), (1, 0), (0, -1), (0, 1))
 
 
-class Pruning(NamedTuple):
-    next_state: NDArray[Any]  # Four for each state.
-    allowed: NDArray[np.uint8]  # For each state, a bit for each move.
+# A state is its row's number, shifted up, over a bit for each move that it allows. A search then
+# knows a node's moves without another read. A row has the next state for each move.
+ROW_SHIFT = 4
+ALLOWED_MOVES = 15
+
+START = _START_ROW << ROW_SHIFT | ALLOWED_MOVES
+AFTER_MOVE = np.array(
+    [_AFTER_MOVE_ROW + move << ROW_SHIFT | ALLOWED_MOVES ^ 1 << (move ^ 1) for move in range(4)],
+    np.uint8,
+)
+
+Automaton: TypeAlias = NDArray[np.uint32]
 
 
 class _Box(NamedTuple):
@@ -43,14 +51,14 @@ class _Box(NamedTuple):
 
 
 @cache
-def load_pruning(shape: Shape, depth: int) -> Pruning:
+def load_pruning(shape: Shape, depth: int) -> Automaton:
     arrays = store.load(
-        f"pruning-{shape}-{depth}",
+        f"moves-{shape}-{depth}",
         about={"shape": str(shape), "holds": f"move pruning to depth {depth}"},
-        build=lambda: _automaton(set(forbidden_strings(shape, depth)))._asdict().items(),
+        build=lambda: [("states", _automaton(set(forbidden_strings(shape, depth))))],
         waiting=lambda: None,
     )
-    return Pruning(**arrays)
+    return arrays["states"]
 
 
 def forbidden_strings(shape: Shape, depth: int) -> Iterator[bytes]:
@@ -96,14 +104,14 @@ def _exchanged(grid: bytes, one: int, other: int) -> bytes:
     return bytes(cells)
 
 
-def _automaton(forbidden: set[bytes]) -> Pruning:
+def _automaton(forbidden: set[bytes]) -> Automaton:
     """Aho and Corasick's: a state is the longest suffix that begins a forbidden string."""
     prefixes = {string[:length] for string in forbidden for length in range(len(string))}
     ordered = sorted(prefixes, key=lambda prefix: (len(prefix), prefix))
-    states = {prefix: START + at for at, prefix in enumerate(ordered)}
-    rows = [[0] * 4 for _ in range(START + len(states))]
-    rows[START] = [START] * 4
-    fallback = {START: START}
+    states = {prefix: _START_ROW + at for at, prefix in enumerate(ordered)}
+    rows = [[0] * 4 for _ in range(_START_ROW + len(states))]
+    rows[_START_ROW] = [_START_ROW] * 4
+    fallback = {_START_ROW: _START_ROW}
     for prefix, state in states.items():
         inherited = list(rows[fallback[state]])
         for move in range(4):
@@ -114,9 +122,10 @@ def _automaton(forbidden: set[bytes]) -> Pruning:
                 0 if extended in forbidden else states.get(extended, inherited[move])
             )
 
-    next_state = np.array(rows, np.uint16 if len(rows) <= 2**16 else np.uint32)
     for move in range(4):
-        next_state[AFTER_MOVE + move] = next_state[START]
-        next_state[AFTER_MOVE + move, move ^ 1] = 0
-    allowed = np.packbits(next_state != 0, axis=1, bitorder="little")
-    return Pruning(next_state.ravel(), allowed.ravel())
+        rows[_AFTER_MOVE_ROW + move] = list(rows[_START_ROW])
+        rows[_AFTER_MOVE_ROW + move][move ^ 1] = 0
+    next_row = np.array(rows, np.uint32)
+    allowed = np.packbits(next_row != 0, axis=1, bitorder="little").ravel()
+    automaton: Automaton = (next_row << ROW_SHIFT | allowed[next_row]).ravel()
+    return automaton

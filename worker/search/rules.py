@@ -8,41 +8,46 @@ from numpy.typing import NDArray
 from tilesweep.shared.boards.shape import Shape, neighbours
 from tilesweep.worker.patterns.database import Database
 from tilesweep.worker.patterns.frame import frame_of
-from tilesweep.worker.search.pruning import Pruning
+from tilesweep.worker.patterns.hops import CODES, make_hops
+from tilesweep.worker.search.pruning import ALLOWED_MOVES, Automaton
 
-MOST_LANES = 16
+# A move is looked up once for each pattern that has its tile; each lookup is a *lane*. After this
+# many, a move that is cut off already skips the others.
+LANES_AT_ONCE = 2
+
+_EXITS = np.dtype([("codes", "u1", (4,)), ("count", "u4")], align=True)
 
 
 class Rules(NamedTuple):
     database: Database
-    pruning: Pruning
-    lands_on: NDArray[np.uint8]  # Four for each cell of the blank.
-    legal: NDArray[np.uint8]  # For each cell of the blank, a bit for each move.
-    # For each tile and move, `MOST_LANES` places for the patterns to look up, one in each lane.
-    lanes: NDArray[np.uint8]
-    level_lanes: int  # In this many of the first lanes, every move is horizontal in the frame.
+    pruning: Automaton
+    hops: NDArray[np.void]
+    lanes: NDArray[np.void]  # For each tile and code, the hop of each lane.
+    first_lane_level: bool  # Whether that lane's hops are all horizontal in the frame.
+    # For each cell of the blank and each set of allowed moves, the codes of the legal ones.
+    exits: NDArray[np.void]
 
 
-def make_rules(shape: Shape, database: Database, pruning: Pruning) -> Rules:
-    lands_on = neighbours(shape)
-    legal = np.packbits(lands_on >= 0, axis=1, bitorder="little")
+def make_rules(database: Database, pruning: Automaton) -> Rules:
+    hops, shape = make_hops(database), database.shape
+    upright = abs(hops["source"].astype(int) - hops["target"]) >= frame_of(shape).columns
+    patterns, idle = database.patterns_of_tile.astype(int), len(database.patterns)
+    spare = -patterns.shape[1] % min(patterns.shape[1], LANES_AT_ONCE)
+    patterns = np.pad(patterns, ((0, 0), (0, spare)), constant_values=idle)
+    lanes = patterns[:, np.newaxis] * CODES + np.c_[:CODES]
+    # A horizontal hop is cheaper to follow, and its entry is often in cache, so it goes first.
+    urgency = np.where(lanes // CODES == idle, 2, upright[lanes])
+    lanes = np.take_along_axis(lanes, np.argsort(urgency, kind="stable"), axis=2)
+    first_lane_level = not upright[lanes[1:, :, 0]].any()
+    rows = lanes.astype(np.uint16).view([("hops", "u2", lanes.shape[2:])]).ravel()
+    return Rules(database, pruning, hops, rows, first_lane_level, _exits(shape))
 
-    # A horizontal move is cheaper to follow and its entry often in cache, so it goes first.
-    cell_of = database.patterns["cell_of"].astype(int)
-    upright = abs(cell_of[:, 0] - cell_of[:, 1]) < frame_of(shape).columns
-    level = np.stack([~upright, ~upright, upright, upright])  # For each move and pattern.
-    lanes = np.zeros((shape.cells, 4, MOST_LANES), np.uint8)
-    level_counts = []
-    for tile, move in np.ndindex(shape.cells, 4):
-        patterns = database.patterns_of_tile[tile]
-        ordered = sorted(patterns, key=lambda at: not level[move, at])
-        lanes[tile, move] = ordered + ordered[-1:] * (MOST_LANES - len(ordered))
-        level_counts += [int(level[move, patterns].sum())] if tile else []
-    return Rules(
-        database,
-        pruning,
-        lands_on.astype(np.uint8).ravel(),
-        legal.ravel(),
-        lanes.ravel(),
-        min(level_counts),
-    )
+
+def _exits(shape: Shape) -> NDArray[np.void]:
+    exits = np.zeros((shape.cells, ALLOWED_MOVES + 1), _EXITS)
+    for blank, cells in enumerate(neighbours(shape).tolist()):
+        for allowed in range(ALLOWED_MOVES + 1):
+            moves = [move for move in range(4) if cells[move] >= 0 and allowed >> move & 1]
+            codes = [4 * cells[move] + move for move in moves]
+            exits[blank, allowed] = codes + [0] * (4 - len(codes)), len(codes)
+    return exits.ravel()

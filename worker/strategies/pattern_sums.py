@@ -6,20 +6,23 @@ A node's memo is one word for each partition, its sum, and then each pattern's p
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tilesweep.worker.native import inline
 from tilesweep.worker.patterns import lookup
 from tilesweep.worker.patterns.database import Database
+from tilesweep.worker.patterns.hops import CODES, code_of, make_hops
 from tilesweep.worker.strategies.heuristics import Board, Memos, Slide
 
 
 class PatternSums(NamedTuple):
     database: Database
+    hops: NDArray[np.void]
     trail: Board  # Scratch for walking downhill.
 
     @classmethod
     def of(cls, database: Database) -> "PatternSums":
-        return cls(database, np.empty(lookup.LONGEST_DESCENT, np.uint8))
+        return cls(database, make_hops(database), np.empty(lookup.LONGEST_DESCENT, np.uint8))
 
     def memos(self, nodes: int) -> Memos:
         return np.empty((nodes, self.database.partitions + len(self.database.patterns)), np.int64)
@@ -39,18 +42,17 @@ class PatternSums(NamedTuple):
         database, before, after = self.database, memos[parent], memos[child]
         for word in range(len(before)):
             after[word] = before[word]
+        code = code_of(slide.source, slide.target)
         for lane in range(database.patterns_of_tile.shape[1]):
             number = database.patterns_of_tile[slide.tile, lane]
-            pattern, word = database.patterns[number], database.partitions + number
-            if after[word] != before[word]:
-                break  # A tile in fewer patterns than others has its last one repeated.
-            placement, key, row = lookup.slide(
-                database, pattern, before[word], slide.source, slide.target, False
-            )
-            after[word], risen = lookup.correct(
-                database, placement, lookup.fetch(database, key, row)
-            )
-            _add_to_sums(database, pattern, after, 1 if risen else -1)
+            if number == len(database.patterns):
+                break
+            hop, word = self.hops[number * CODES + code], database.partitions + number
+            placement, key, shift = lookup.slide(database, hop, before[word], False)
+            placement, row = lookup.reorder(database, hop, placement, shift, False)
+            entry = lookup.fetch(database, key, row)
+            after[word], risen = lookup.correct(database, placement, entry)
+            _add_to_sums(database, database.patterns[number], after, 1 if risen else -1)
         return _largest_sum(database, after) - _largest_sum(database, before)
 
 
