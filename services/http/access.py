@@ -8,6 +8,7 @@ import hmac
 import re
 import time
 from dataclasses import dataclass, field
+from functools import lru_cache
 from ipaddress import ip_address
 
 from starlette.exceptions import HTTPException
@@ -25,6 +26,7 @@ _DOWNLOAD = re.compile(r"/jobs/(?P<job>[^/]+)/(results|report)")
 _WITHOUT_DATA = re.compile(r"/|/healthz|/openapi\.json|/static/.*")
 
 
+@lru_cache(maxsize=64)
 def is_loopback(host: str) -> bool:
     try:
         return ip_address(host).is_loopback

@@ -17,7 +17,8 @@ from tilesweep.services.http import limits
 from tilesweep.services.http.access import Access
 from tilesweep.services.http.errors import PROBLEMS, answer_errors
 from tilesweep.services.http.guard import Guard
-from tilesweep.services.http.requests import BoardsBody, JobBody
+from tilesweep.services.http.lookups import SharedLookups
+from tilesweep.services.http.requests import SCHEMA_ADDRESS, BoardsBody, HintQuery, JobBody
 from tilesweep.services.http.routes import hints, jobs, monitoring, solutions
 
 _STATIC = Path(__file__).with_name("static")
@@ -25,12 +26,12 @@ _STATIC = Path(__file__).with_name("static")
 
 class _Api(FastAPI):
     def openapi(self) -> dict[str, Any]:
-        """Add what FastAPI cannot see: the token, and bodies that routes read themselves."""
+        """Add what FastAPI cannot see: the token, and what routes read themselves."""
         document = super().openapi()
         components = document["components"]
+        models = (BoardsBody, JobBody, HintQuery)
         _, schemas = models_json_schema(
-            [(BoardsBody, "validation"), (JobBody, "validation")],
-            ref_template="#/components/schemas/{model}",
+            [(model, "validation") for model in models], ref_template=SCHEMA_ADDRESS
         )
         components["schemas"] |= schemas["$defs"]
         if self.state.access.token is not None:
@@ -52,12 +53,15 @@ def create_app(client: Client, access: Access) -> FastAPI:
         redoc_url=None,
     )
     app.state.client, app.state.access = client, access
+    app.state.lookups = SharedLookups(client.cache)
     answer_errors(app)
-    app.include_router(hints.router)
-    app.include_router(monitoring.health_router)
+    # Routes are tried in turn, so the busiest come first.
+    busiest = [hints.router] if access.hints_only else [solutions.router, hints.router]
+    for router in (*busiest, monitoring.health_router):
+        app.include_router(router)
     if not access.hints_only:
-        for routes in (solutions, jobs, monitoring):
-            app.include_router(routes.router)
+        app.include_router(jobs.router)
+        app.include_router(monitoring.router)
         app.add_api_route("/", _dashboard, methods=["GET", "HEAD"], include_in_schema=False)
         app.mount("/static", StaticFiles(directory=_STATIC))
     if access.hint_origins:

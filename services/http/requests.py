@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, Self
 
+from fastapi import Request
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from tilesweep.services.http import limits
@@ -11,6 +12,8 @@ from tilesweep.services.reading.board.puzzles import shape_text
 from tilesweep.services.writing import WriteOptions
 from tilesweep.shared.options import SolveOptions
 from tilesweep.shared.vocabulary import Format, Notation, Order
+
+SCHEMA_ADDRESS = "#/components/schemas/{model}"
 
 Board = Annotated[str, Field(description="Tiles row by row", examples=["2 3 4 1 5 x 7 6 8"])]
 Boards = Annotated[
@@ -24,6 +27,22 @@ Boards = Annotated[
 
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def of(cls, request: Request) -> Self:
+        """For the busiest routes: several times as quick as FastAPI's own reading of a query."""
+        return cls.model_validate(dict(request.query_params))
+
+    @classmethod
+    def documented(cls) -> dict[str, Any]:
+        """OpenAPI for a query that is read by `of`."""
+        schema = cls.model_json_schema(ref_template=SCHEMA_ADDRESS)
+        required = schema.get("required", ())
+        parameters = [
+            {"name": name, "in": "query", "required": name in required, "schema": field}
+            for name, field in schema["properties"].items()
+        ]
+        return {"parameters": parameters}
 
     def joined_by(self, body: BaseModel) -> Self:
         """These options from the query, and those that stand beside the boards in a JSON body."""
@@ -145,6 +164,6 @@ class JobBody(_Body):
 
 def documented(body: type[_Body], others: dict[str, Any] | None = None) -> dict[str, Any]:
     """OpenAPI for a body that its route reads itself: as JSON, or by `others`' media types."""
-    schemas = {"application/json": {"$ref": f"#/components/schemas/{body.__name__}"}}
+    schemas = {"application/json": {"$ref": SCHEMA_ADDRESS.format(model=body.__name__)}}
     content = {kind: {"schema": schema} for kind, schema in (schemas | (others or {})).items()}
     return {"requestBody": {"required": True, "content": content}}

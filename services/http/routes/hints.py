@@ -1,36 +1,34 @@
 """The one route that a game's page needs."""
 
-from typing import Annotated
-
 import numpy as np
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Request
+from fastapi.concurrency import run_in_threadpool
 
-from tilesweep.services.cluster import Client
 from tilesweep.services.http import limits
 from tilesweep.services.http.requests import HintQuery
 from tilesweep.services.http.responses import Hint
-from tilesweep.services.http.routes.context import ServiceClient
 from tilesweep.services.http.waiting import solve_now
-from tilesweep.services.lookup import look_up_pages
 from tilesweep.services.reading import read_board
 from tilesweep.services.result import Result
 from tilesweep.shared.boards.moves import LETTERS
-from tilesweep.shared.boards.shape import neighbours
+from tilesweep.shared.boards.puzzle import Puzzle
+from tilesweep.shared.boards.shape import Boards, neighbours
 from tilesweep.shared.errors import ServiceError
 from tilesweep.shared.network.connection import OutageError
 from tilesweep.shared.options import SolveOptions
 from tilesweep.shared.vocabulary import Notation, Status
-from tilesweep.shared.work.pages import Page, page_of
+from tilesweep.shared.work.pages import page_of
 
 router = APIRouter(tags=["solutions"])
 
 
-@router.get("/hint")
-def hint(query: Annotated[HintQuery, Query()], client: ServiceClient) -> Hint:
+@router.get("/hint", openapi_extra=HintQuery.documented())
+async def hint(request: Request) -> Hint:
     """The next move of a shortest solution. A board that is not cached is solved, briefly."""
+    query = HintQuery.of(request)
     puzzle, boards = read_board(query.board, query.reading())
     try:
-        result = _answer(client, page_of(puzzle, boards))
+        result = await _answer(request, puzzle, boards)
     except OutageError:  # Its message has Redis's address, which is not for a game's players.
         raise ServiceError("Redis is away") from None
     move = tile = None
@@ -48,9 +46,11 @@ def hint(query: Annotated[HintQuery, Query()], client: ServiceClient) -> Hint:
     )
 
 
-def _answer(client: Client, board: Page) -> Result:
-    [page] = look_up_pages(client.cache, [board])
-    if Result(page.answered[0]).status == Status.MISSING.word:
-        options = SolveOptions.checked(time_limit=limits.HINT_SECONDS)
-        [page] = solve_now(client, [board], options, limits.HINT_WAIT_SECONDS)
+async def _answer(request: Request, puzzle: Puzzle, boards: Boards) -> Result:
+    cached = Result(*await request.app.state.lookups.look_up(puzzle, boards))
+    if cached.status != Status.MISSING.word:
+        return cached
+    client, pages = request.app.state.client, [page_of(puzzle, boards)]
+    options = SolveOptions.checked(time_limit=limits.HINT_SECONDS)
+    [page] = await run_in_threadpool(solve_now, client, pages, options, limits.HINT_WAIT_SECONDS)
     return Result(page.answered[0])

@@ -21,9 +21,8 @@ from tilesweep.services.http.waiting import solve_now
 from tilesweep.services.lookup import look_up_pages
 from tilesweep.services.reading import pages_of, read_board, read_rank
 from tilesweep.services.result import Result
-from tilesweep.services.writing import WriteOptions, page_table
+from tilesweep.services.writing import WriteOptions, spell_moves
 from tilesweep.shared.vocabulary import Notation, Status
-from tilesweep.shared.work.pages import page_of
 
 router = APIRouter(tags=["solutions"])
 
@@ -42,19 +41,22 @@ async def _given_boards(request: Request) -> BoardsBody:
 GivenBoards = Annotated[BoardsBody, Depends(_given_boards)]
 
 
-@router.get("/solutions", response_model=Row)
-def solution(query: Annotated[SolutionQuery, Query()], client: ServiceClient) -> Response:
+@router.get("/solutions", response_model=Row, openapi_extra=SolutionQuery.documented())
+async def solution(request: Request) -> Response:
     """One board's cached row, or 404. It never searches."""
+    query = SolutionQuery.of(request)
     if query.rank is None:
         puzzle, boards = read_board(query.board, query.reading())
     else:
         puzzle, boards = read_rank(query.rank, query.reading())
-    [page] = look_up_pages(client.cache, [page_of(puzzle, boards)])
-    row = Result(page.answered[0]).as_dict()
+    answered, at = await request.app.state.lookups.look_up(puzzle, boards)
+    row = Result(answered, at).as_dict()
     if row["status"] == Status.MISSING.word:
         raise HTTPException(404, "this board is not in the cache: POST /solve solves it")
     if query.moves is not Notation.BLANK:
-        row["moves"] = page_table(page, WriteOptions(query.moves), ["moves"])["moves"][0].as_py()
+        moves, lengths = answered.answers.moves[[at]], answered.answers.records["length"][[at]]
+        spelled = await run_in_threadpool(spell_moves, puzzle, boards, moves, lengths, query.moves)
+        row["moves"] = spelled[0].as_py()
     return JSONResponse(row)
 
 

@@ -5,6 +5,7 @@ import gzip
 import io
 import socket
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import httpx
@@ -147,6 +148,19 @@ def test_a_lookup_finds_what_was_solved_and_never_searches(api):
     rows = api.post("/solutions/lookup", json=batch).json()
     assert [row["status"] for row in rows] == ["solved", "missing", "unsolvable", "invalid"]
     assert rows[0] == found
+
+
+def test_lookups_at_the_same_time_each_get_their_own_board(api):
+    lengths = distances((1, 2, 3, 4, 5, 0), 3)
+    api.post("/solve?shape=2x3", json=list(lengths))
+
+    def length_of(board):
+        row = api.get("/solutions", params={"board": str(board), "shape": "2x3"}).json()
+        assert play(board, 3, row["moves"]) == (1, 2, 3, 4, 5, 0)
+        return row["length"]
+
+    with ThreadPoolExecutor(16) as pool:
+        assert list(pool.map(length_of, lengths)) == list(lengths.values())
 
 
 def test_a_lookup_spells_moves_in_any_notation(api):
