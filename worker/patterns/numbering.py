@@ -34,6 +34,7 @@ SECTION = np.dtype(
 # the two. They are cut out of the order by `(order * scale mod 2^32) * span >> 32`, which needs no
 # division, and select the change of the order among `span` that start at `changes_at`.
 SHIFT = np.dtype([(name, "u4") for name in ("scale", "span", "changes_at", "padding")])
+_SHIFT_FIELDS = 4
 
 
 class Numbering(NamedTuple):
@@ -85,7 +86,7 @@ def build_numbering(frame: Shape, sizes: set[int]) -> Arrays:
         sections[size] = (
             low_bits,
             used("rows"),
-            used("shifts") // len(SHIFT),
+            used("shifts") // _SHIFT_FIELDS,
             used("regions"),
             len(regions),
         )

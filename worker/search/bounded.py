@@ -139,7 +139,7 @@ def _reclaim_nodes(work: Workspace) -> None:
     tolerated = state.kept + 2 * state.top + _DEAD_NODES_TOLERATED
     if state.free <= min(tolerated, len(work.nodes) - LARGEST_BATCH):
         return
-    free, last = np.int64(state.kept), -1
+    free, last = np.int64(state.kept), np.int64(-1)
     for at in range(state.top):
         position, code = divmod(np.int64(work.stack[at]), CODES)
         if position != last:
