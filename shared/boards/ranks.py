@@ -44,12 +44,14 @@ def from_lehmer_digits(digits: NDArray[np.uint8]) -> Boards:
 
 
 def rank(boards: Boards) -> Ranks:
-    count, cells = boards.shape
-    ranks: Ranks = np.zeros(count, rank_dtype(cells))
-    for cell, digits in enumerate(lehmer_digits(boards)):
-        ranks *= cells - cell
-        ranks += digits
+    cells = boards.shape[1]
+    ranks: Ranks = np.einsum("c,cn->n", _digit_weights(cells), lehmer_digits(boards))
     return ranks
+
+
+@cache
+def _digit_weights(cells: int) -> Ranks:
+    return np.array([math.factorial(later) for later in reversed(range(cells))], rank_dtype(cells))
 
 
 def unrank(ranks: Ranks, cells: int) -> Boards:

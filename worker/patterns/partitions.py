@@ -11,13 +11,21 @@ import numpy as np
 from tilesweep.shared.boards.puzzle import Puzzle
 from tilesweep.shared.boards.shape import Shape
 from tilesweep.shared.errors import InputError
-from tilesweep.shared.settings import load_settings
-from tilesweep.worker.patterns.collections import COLLECTIONS
 from tilesweep.worker.patterns.frame import frame_of, symmetries
 from tilesweep.worker.patterns.numbering import MOST_PATTERN_TILES, MOST_TABLE_CELLS
 
 Pattern: TypeAlias = frozenset[int]
 Partition: TypeAlias = frozenset[Pattern]
+
+# A letter is a pattern, and the dot is the blank. The eight partitions share patterns, so a move
+# costs four lookups. docs/search.md says how they were chosen.
+_CORNER_5X5 = """
+    .aaaa  .aaaa  .aabb  .aabb  .aabb  .aabb  .abcc  .abcc
+    aabbb  aabbb  aaabb  aaacb  aabbb  aabbb  aabcc  aabdc
+    bbbcc  bbbcc  accbb  addcb  aabcc  aabcc  abbcc  abbdc
+    dcccc  dddcc  ccddd  ddccb  dcccc  dddcc  abddd  abddc
+    ddddd  dddcc  ccddd  ddccb  ddddd  dddcc  abddd  abddc
+"""
 
 
 def default_partitions(puzzle: Puzzle) -> list[Partition]:
@@ -29,7 +37,7 @@ def default_partitions(puzzle: Puzzle) -> list[Partition]:
         reverse=True,
     )
     if frame == (5, 5) and layings[0][blank] == frame.cells - 1:
-        return _collected(layings[0])
+        return _drawn(layings[0])
     if frame.cells <= 16:
         # On a square the first two layings are mirror images, and so mostly share their tables.
         mirrored = layings[: 1 + (frame.rows == frame.columns)]
@@ -37,13 +45,11 @@ def default_partitions(puzzle: Puzzle) -> list[Partition]:
     return list(dict.fromkeys(_patches(frame, layings[0], blank, height) for height in (2, 3)))
 
 
-def _collected(cell_of: list[int]) -> list[Partition]:
-    memory = load_settings().table_memory
-    fitting = [collection for collection in COLLECTIONS if collection.table_bytes <= memory]
+def _drawn(cell_of: list[int]) -> list[Partition]:
     partitions = []
-    for drawing in (fitting or COLLECTIONS[:1])[-1].partitions():
-        letters = np.array(list(reversed(drawing)))[cell_of]
-        homes = [np.flatnonzero(letters == letter).tolist() for letter in set(drawing) - {"."}]
+    for rows in zip(*map(str.split, _CORNER_5X5.strip().splitlines()), strict=True):
+        letters = np.array(list("".join(rows)))[::-1][cell_of]
+        homes = [np.flatnonzero(letters == letter).tolist() for letter in "abcd"]
         partitions.append(frozenset(map(frozenset, homes)))
     return partitions
 
