@@ -56,7 +56,7 @@ def duplicate_strings(shape: Shape, depth: int) -> Iterator[bytes]:
 def _extended(
     layer: NDArray[np.void], length: int, shape: Shape
 ) -> tuple[NDArray[np.intp], NDArray[np.void]]:
-    """The strings one move longer that fit the shape and contain no duplicate, and their parents."""
+    """The parents, and their strings one move longer that fit and contain no duplicate."""
     strings = (layer["moves"][:, np.newaxis] << 2 | np.arange(4, dtype=np.uint64)).ravel()
     tails, known = strings % 4 ** (length - 1), np.ascontiguousarray(layer["moves"])
     clean = np.flatnonzero(known.take(known.searchsorted(tails), mode="clip") == tails)
