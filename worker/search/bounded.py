@@ -21,8 +21,8 @@ FOUND, EXHAUSTED = -1, -2
 
 NODES_BETWEEN_POLLS = 16_384
 
-_FETCHED_TOGETHER = np.uint64(16)  # In edges. A processor has room for only so many open reads.
-_NEAR_THE_GOAL = 22  # In moves.
+_FETCHED_TOGETHER = np.uint64(32)  # In edges. A processor has room for only so many open reads.
+_DIVE_MOVES = 32
 _DEAD_NODES_TOLERATED = 1024
 
 
@@ -51,10 +51,12 @@ def search_bound(rules: Rules, work: Workspace, budget: Budget) -> int:
 def _batch_size(work: Workspace) -> Any:
     """A large batch hides more latency, but on the last dive to the goal most of it is wasted."""
     state = work.state[0]
-    depth = work.depths[work.stack[state.top - ONE] // CODES] if state.top else 0
-    if state.top and state.bound - depth <= _NEAR_THE_GOAL:
-        return np.uint64(12)
-    return np.uint64(min(48 + state.generated // 256, LARGEST_BATCH))
+    size = min(64 + state.generated // 64, LARGEST_BATCH)
+    if state.top:
+        moves_left = state.bound - work.depths[work.stack[state.top - ONE] // CODES]
+        if moves_left <= _DIVE_MOVES:
+            size = max(4, moves_left * 3 // 2 - 8)
+    return np.uint64(size)
 
 
 @inline
