@@ -16,17 +16,7 @@ from benchmarks.harness import CASES, Bench
 from benchmarks.record import Record, figure_line
 from tests.reference import DATA
 
-SUITES: list[str] = [
-    # The search
-    # Files
-    "formats",
-    "interfaces",
-    # Strategies
-    "strategies",
-    # The service
-    "service",
-    "http",
-]
+SUITES = ["core", "interfaces", "formats", "strategies", "service", "http"]
 DEFAULT_PEER = DATA.parent / "yardstick" / "yardstick"
 
 

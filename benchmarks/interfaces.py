@@ -11,10 +11,9 @@ from pathlib import Path
 import pyarrow.csv
 
 import tilesweep
+from benchmarks.core import FIFTEEN
 from benchmarks.harness import Bench, Figure, best_seconds, case
 from tests.reference import data_path
-from tilesweep.shared.boards.puzzle import Puzzle
-from tilesweep.shared.boards.shape import Shape
 from tilesweep.shared.boards.sweeps import RandomSweep
 from tilesweep.shared.cache.sqlite import SqliteCache
 from tilesweep.shared.work.answers import Answers
@@ -23,7 +22,6 @@ THOUSAND, MILLION = 1000, 1_000_000
 BATCH, PEER_SAMPLE = 50_000, 10_000
 RATE = "boards/s"
 ONE_CORE = ("--workers", 1)
-FIFTEEN = Puzzle.named(Shape(4, 4))
 
 
 @cache

@@ -12,11 +12,10 @@ from unittest.mock import patch
 
 import numpy as np
 
+from benchmarks.core import FIFTEEN, TWENTY_FOUR, easiest_24_puzzles
 from benchmarks.harness import Bench, Figure, case, lines_of
 from tests.cluster import Cluster, until
 from tests.reference import data_boards, published_histogram
-from tilesweep.shared.boards.puzzle import Puzzle
-from tilesweep.shared.boards.shape import Shape
 from tilesweep.shared.boards.sweeps import RandomSweep
 from tilesweep.shared.cache import redis as redis_cache
 from tilesweep.shared.options import SolveOptions
@@ -25,9 +24,6 @@ from tilesweep.worker.budget import stop_flag
 from tilesweep.worker.solver import ChunkSolver, build_tables
 
 MILLION = 1_000_000
-FIFTEEN = Puzzle.named(Shape(4, 4))
-# The numbers of the ten boards that the paper solved with the fewest nodes.
-EASIEST_24_PUZZLES = (38, 40, 25, 32, 44, 37, 30, 13, 1, 28)
 
 
 @contextmanager
@@ -218,21 +214,21 @@ def split_search(bench: Bench) -> Iterator[Figure]:
     """Ten 5x5 boards, one at a time, so that workers can only gain by sharing a search."""
     boards, published = data_boards("korf50_24.tsv")
     options = {"goal": "blank-first", "cache": False, "time_limit": 0}
-    build_tables(Puzzle.named(Shape(5, 5), "blank-first"))
+    build_tables(TWENTY_FOUR)
     seconds = {}
     for workers in (1, 2):
         with service(workers) as cluster:
             # Long enough for every worker to load the tables.
             cluster.client.submit(boards[[9]], **options | {"time_limit": 5}).wait()
             start = time.perf_counter()
-            for number in EASIEST_24_PUZZLES:
-                [result] = cluster.client.submit(boards[[number - 1]], **options).results()
-                assert result.length == published[number - 1]
+            for at in easiest_24_puzzles():
+                [result] = cluster.client.submit(boards[[at]], **options).results()
+                assert result.length == published[at]
             seconds[workers] = time.perf_counter() - start
             if workers == 2:
-                job = cluster.client.submit(boards[[number - 1]], **options)
+                job = cluster.client.submit(boards[[at]], **options)
                 until(lambda: cluster.client.backlog()["running_chunks"] == 2)
                 cluster.processes[-1].kill_all()
-                assert job.results()[0].length == published[number - 1], "wrong after a kill"
+                assert job.results()[0].length == published[at], "wrong after a kill"
     yield Figure("Ten 5x5 boards one at a time, one worker", seconds[1], "s")
     yield Figure("Two workers against one on those", seconds[1] / seconds[2], "times", at_least=1.7)

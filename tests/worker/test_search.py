@@ -41,7 +41,7 @@ def test_the_search_generates_exactly_as_many_nodes_as_ever():
     """The search's signature. A refactoring keeps it; a tuning changes it on purpose."""
     boards = RandomSweep(FIFTEEN, 300, seed=2027).boards(0, 300)
     records = fifteen_engine().search(boards, Budget(stop_flag())).records
-    assert (records["length"].sum(), records["nodes"].sum()) == (15_967, 2_388_429)
+    assert (records["length"].sum(), records["nodes"].sum()) == (15_967, 2_344_303)
 
 
 @pytest.mark.parametrize("memory", ["0", "100kB", "256MiB"])

@@ -1,0 +1,105 @@
+"""The tuned search on one core, beside the peer."""
+
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+import tilesweep
+from benchmarks.harness import Bench, Figure, case, lines_of
+from tests.reference import data_boards, data_rows
+from tilesweep.shared.boards.puzzle import Puzzle
+from tilesweep.shared.boards.shape import Shape
+from tilesweep.worker.budget import Budget, stop_flag
+from tilesweep.worker.patterns.database import load_database
+from tilesweep.worker.search.engine import PatternEngine
+from tilesweep.worker.solver import build_tables
+
+FIFTEEN = Puzzle.named(Shape(4, 4))
+TWENTY_FOUR = Puzzle.named(Shape(5, 5), "blank-first")
+
+
+def easiest_24_puzzles() -> list[int]:
+    """The positions of the ten boards that Korf and Felner solved with the fewest nodes."""
+    return np.argsort([int(row["paper_nodes"]) for row in data_rows("korf50_24.tsv")])[:10].tolist()
+
+
+@case
+def random_boards(bench: Bench) -> Iterator[Figure]:
+    """In turns with the peer, so that a machine whose speed drifts favours neither."""
+    build_tables(FIFTEEN)
+    engine, ours, theirs, nodes = PatternEngine(FIFTEEN, load_database(FIFTEEN)), 0.0, 0.0, 0
+    boards = bench.random_boards("4x4", 8000)
+    for some in np.split(boards, 8):
+        start = time.perf_counter()
+        records = engine.search(some, Budget(stop_flag())).records
+        ours += time.perf_counter() - start
+        peer = bench.peer(some)
+        assert records["length"].tolist() == peer.lengths, "the lengths differ"
+        theirs, nodes = theirs + peer.seconds, nodes + int(records["nodes"].sum())
+    yield Figure("One of 8,000 random 4x4 boards, tables loaded", 1e6 * ours / len(boards), "µs")
+    yield Figure("Nodes a board", nodes / len(boards), "nodes")
+    yield Figure("Rate over the peer's", theirs / ours, "times", at_least=6)
+
+
+@case
+def hard_boards(bench: Bench) -> Iterator[Figure]:
+    build_tables(FIFTEEN)
+    sets = [data_boards(name) for name in ("antipodes.tsv", "hard15.tsv")]
+    boards, published = np.vstack([each[0] for each in sets]), sets[0][1] + sets[1][1]
+    options = "--workers", 1, "--no-cache", "--format", "moves"
+    run = bench.command("solve", bench.board_file(boards), *options)
+    peer = bench.peer(boards)
+    assert list(map(len, run.stdout.split())) == peer.lengths == published
+    yield Figure("`antipodes.tsv` and `hard15.tsv`, the whole process", run.seconds, "s")
+    yield Figure("Rate over the peer's", peer.seconds / run.seconds, "times", at_least=5)
+    own = (run.peak_bytes - load_database(FIFTEEN).bits.nbytes) / 1e6
+    yield Figure("Peak memory beside the shared tables", own, "MB", at_most=512)
+
+
+@case
+def tables(bench: Bench) -> Iterator[Figure]:
+    """From nothing, compiling included. The peer is given an empty XDG_CACHE_HOME."""
+    folder, goal = bench.new_folder(), lines_of(FIFTEEN.goal_board[np.newaxis])
+    theirs = bench.run(*bench.peer_command, stdin=goal, XDG_CACHE_HOME=bench.new_folder()).seconds
+    for shape, most_bytes, most_seconds in ("4x4", 200e6, theirs), ("5x5", 1e9, 300):
+        run = bench.command("tables", "build", "--shape", shape, TILESWEEP_TABLES=folder)
+        size = sum(path.stat().st_size for path in folder.glob(f"*-{shape}-*.table"))
+        yield Figure(f"`tables build --shape {shape}`", run.seconds, "s", at_most=most_seconds)
+        yield Figure(f"Tables for {shape}", size / 1e6, "MB", at_most=most_bytes / 1e6)
+    yield Figure("The peer building its tables", theirs, "s")
+
+
+@case
+def easy_24_puzzles(bench: Bench) -> Iterator[Figure]:
+    build_tables(TWENTY_FOUR)
+    boards, published = data_boards("korf50_24.tsv")
+    chosen, rows, before = easiest_24_puzzles(), data_rows("korf50_24.tsv"), bench.peer_seconds
+    start = time.perf_counter()
+    results = tilesweep.solve_many(
+        boards[chosen], goal="blank-first", workers=1, cache=False, time_limit=0
+    )
+    seconds, nodes = time.perf_counter() - start, sum(result.nodes for result in results)
+    assert results.lengths.tolist() == [published[at] for at in chosen]
+    paper_nodes = sum(int(rows[at]["paper_nodes"]) for at in chosen)
+    yield Figure("The ten easiest of Korf and Felner's 5x5 boards, one core", seconds, "s")
+    yield Figure(
+        "That over the peer's time for random1000.tsv", seconds / before, "times", at_most=30
+    )
+    yield Figure("Nodes a second", nodes / seconds / 1e6, "million")
+    yield Figure("The paper's nodes over ours", paper_nodes / nodes, "times", at_least=15)
+
+
+@case
+def random_24_puzzles(bench: Bench) -> Iterator[Figure]:
+    """Most take far longer than a benchmark can wait, so this shows how far a short search gets."""
+    count, seconds = 20, 8
+    build_tables(TWENTY_FOUR)
+    results = tilesweep.solve_many(
+        bench.random_boards("5x5", count), time_limit=seconds, cache=False
+    )
+    name = f"Of {count} random 5x5 boards, solved within {seconds} core seconds each"
+    yield Figure(name, int((results.lengths >= 0).sum()), "boards")
+    yield Figure(
+        "Their mean proven lower bound", np.mean([r.lower_bound for r in results]), "moves"
+    )
