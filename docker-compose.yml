@@ -3,7 +3,6 @@
 #   (umask 077; for name in REDIS_PASSWORD TILESWEEP_API_TOKEN; do
 #     echo "$name=$(openssl rand -hex 24)"; done > .env)
 #   docker compose up --build --scale worker=4
-name: tilesweep
 
 x-environment: &environment
   TILESWEEP_REDIS_URL: redis://:${REDIS_PASSWORD:?see the top of docker-compose.yml}@redis:6379/0

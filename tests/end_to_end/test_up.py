@@ -117,10 +117,10 @@ def test_compose_publishes_on_loopback_only():
     assert [port.rsplit(":", 2)[0] for port in ports] == ["127.0.0.1"] * 2
 
 
-@pytest.mark.skipif(not shutil.which("docker-compose"), reason="needs docker-compose")
 def test_compose_itself_reads_the_file_as_these_tests_do():
-    command = ["docker-compose", "-f", COMPOSE_FILE, "config", "--format", "json"]
-    read = json.loads(subprocess.check_output(command, env=os.environ | SECRETS))["services"]
+    require(shutil.which("docker-compose"), "docker-compose")
+    command = ["docker-compose", "-f", COMPOSE_FILE, "config"]
+    read = yaml.safe_load(subprocess.check_output(command, env=os.environ | SECRETS))["services"]
     for name, service in compose_services().items():
         assert read[name]["command"] == service["command"]
         assert read[name]["environment"] == service["environment"]
