@@ -51,18 +51,21 @@ class Options(BaseModel):
         return self.model_validate(self.model_dump(exclude_defaults=True) | body.model_extra)
 
 
-class Reading(Options):
+class PuzzleOptions(Options):
     shape: str | None = Field(None, description="ROWSxCOLUMNS, unless square", examples=["3x3"])
     goal: str | None = Field(
         None, description="blank-last, blank-first, snail, or a board", examples=["blank-last"]
     )
-    order: Order | None = None
 
     @field_validator("shape", "goal", mode="before")
     @classmethod
     def _take_lists_as_python_does(cls, value: Any, field: ValidationInfo) -> Any:
         as_text = shape_text if field.field_name == "shape" else board_as_text
         return as_text(value) if isinstance(value, list) else value
+
+
+class Reading(PuzzleOptions):
+    order: Order | None = None
 
     def reading(self) -> ReadOptions:
         return ReadOptions(self.shape, self.goal, self.order)
@@ -140,9 +143,7 @@ class BoardsBody(_Body):
     boards: Boards
 
 
-class SweepBody(BaseModel, extra="forbid"):
-    shape: str | None = None
-    goal: str | None = None
+class SweepBody(PuzzleOptions):
     random: int | None = None
     seed: int = 0
     ranks: str | None = Field(None, description="A:B, which excludes B")
@@ -158,7 +159,8 @@ class JobBody(_Body):
     @model_validator(mode="after")
     def _hold_one_source(self) -> Self:
         if (self.boards is None) == (self.sweep is None):
-            raise ValueError("give either `boards` or `sweep`")
+            example = '{"sweep": {"shape": "4x4", "random": 1000}}'
+            raise ValueError(f"give either `boards` or `sweep`, as in {example}")
         return self
 
 

@@ -6,13 +6,17 @@ from contextlib import asynccontextmanager
 from typing import BinaryIO, cast
 
 from fastapi import Request
+from pydantic_core import from_json
 from starlette.datastructures import UploadFile
 
+from tilesweep.services.http import limits
 from tilesweep.services.http.guard import media_type
 from tilesweep.services.reading import NamedStream
 from tilesweep.shared.errors import InputError
 
 _UNNAMED = "upload"
+# What curl, fetch and Python's clients call a body unless they are told its type.
+_DEFAULT_TYPES = ("application/x-www-form-urlencoded", "text/plain", "")
 
 
 @asynccontextmanager
@@ -31,3 +35,16 @@ async def uploaded_file(request: Request, name: str) -> AsyncIterator[NamedStrea
             await upload.write(piece)
         await upload.seek(0)
         yield NamedStream(name or _UNNAMED, upload.file)
+
+
+def unlabelled_json(request: Request, file: NamedStream) -> bytes | None:
+    """The body, if it is no file but `{"boards": ...}` or `{"sweep": ...}` without its type."""
+    if media_type(request.headers) not in _DEFAULT_TYPES:
+        return None
+    text = file.stream.read(limits.MOST_JSON_BYTES)
+    file.stream.seek(0)
+    try:
+        is_request = text.lstrip().startswith(b"{") and from_json(text).keys() & {"boards", "sweep"}
+    except ValueError:
+        return None
+    return text if is_request else None

@@ -48,6 +48,13 @@ def follow(job: Job) -> Iterator[Page]:
             raise HTTPException(409, str(error)) from None
 
 
+def while_wanted(pages: Iterable[Page]) -> Iterator[Page]:
+    """Pages that take long to read, given up when the API stops."""
+    for page in pages:
+        _check_still_wanted(page)
+        yield page
+
+
 def _check_still_wanted(_: object) -> None:
     anyio.from_thread.check_cancelled()
     if stopping.is_set():

@@ -32,7 +32,7 @@ from tilesweep.services.http.streaming import (
     attachment,
     first_rows_response,
 )
-from tilesweep.services.http.uploads import uploaded_file
+from tilesweep.services.http.uploads import unlabelled_json, uploaded_file
 from tilesweep.services.reading import pages_of
 from tilesweep.services.report import report_page
 from tilesweep.shared.errors import TooLargeError
@@ -56,8 +56,11 @@ async def submit(
     notes: list[str] = []
     if carries_file(request):
         async with uploaded_file(request, query.name) as file:
-            query = query.model_copy(update={"name": file.name})
-            job = await run_in_threadpool(_submit_boards, client, file, query, notes)
+            if text := await run_in_threadpool(unlabelled_json, request, file):
+                job = await run_in_threadpool(_submit_json, client, text, query, notes)
+            else:
+                query = query.model_copy(update={"name": file.name})
+                job = await run_in_threadpool(_submit_boards, client, file, query, notes)
     else:
         job = await run_in_threadpool(_submit_json, client, await request.body(), query, notes)
     response.headers["Location"] = f"jobs/{job.id}"
@@ -72,7 +75,7 @@ def _submit_json(client: Client, text: bytes, query: JobQuery, notes: list[str])
 
 
 def _submit_boards(client: Client, boards: Any, query: JobQuery, notes: list[str]) -> Job:
-    pages = pages_of(boards, query.reading(), notes.append)
+    pages = waiting.while_wanted(pages_of(boards, query.reading(), notes.append))
     return client.submit_pages(
         limits.at_most(limits.MOST_UPLOAD_BOARDS, pages),
         query.solving(),

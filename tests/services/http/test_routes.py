@@ -245,6 +245,16 @@ def test_workers_are_listed(api):
     assert [worker["cores"] for worker in api.get("/workers").json()] == [2]
 
 
+@pytest.mark.parametrize("kind", ["application/x-www-form-urlencoded", "text/plain", ""])
+def test_json_that_is_sent_without_its_type_keeps_its_meaning(api, kind):
+    def status(body):
+        return api.get(api.finish(content=body, headers={"Content-Type": kind})).json()
+
+    assert status('{"sweep": {"shape": [2, 2], "all": true}}')["counts"] == {"solved": 12}
+    assert status(f'{{"boards": ["{BOARD}"], "best_moves": true}}')["options"]["best_moves"]
+    assert status(f'{{"board": "{BOARD}"}}\n' * 2)["histogram"] == {"19": 2}
+
+
 @pytest.mark.parametrize("ending", ["cancel", "terminate"])
 def test_a_download_that_cannot_be_completed_is_cut(bare_cluster, ending):
     with Api(bare_cluster) as api:
