@@ -18,10 +18,12 @@ from tilesweep.services.reading.board.notation import (
     FEWEST_CELLS,
     TILE_OF_WORD,
     is_board,
+    quoted,
     resembles_board,
     words_of,
 )
 from tilesweep.services.reading.files.kinds import stream_rows
+from tilesweep.services.reading.files.text import are_bare_ranks
 from tilesweep.services.reading.options import OnNote, ReadOptions
 from tilesweep.services.reading.rows import Rows
 from tilesweep.services.reading.values import value_rows
@@ -30,6 +32,7 @@ from tilesweep.shared.errors import InputError
 VALUES = "boards"  # The name of an input that is a Python value.
 
 _NO_DATA = re.compile(r"\.|~\$|__|(readme|licen[sc]e)\b|thumbs\.db$|desktop\.ini$", re.IGNORECASE)
+_FILE_NAME = re.compile(r"[^\n]{1,4096}\.[A-Za-z]{2,7}")
 
 
 class NamedStream(NamedTuple):
@@ -54,6 +57,9 @@ def source_inputs(sources: Iterable[Source]) -> list[Input]:
 
 def value_inputs(values: Any) -> list[Input]:
     if isinstance(values, str):
+        # Text may come from anyone, so it never opens a file.
+        if _FILE_NAME.fullmatch(values) and not resembles_board(values):
+            raise InputError(f"{quoted(values)} is no board: in Python, a file is a pathlib.Path")
         values = NamedStream(VALUES, io.BytesIO(values.encode(errors="replace")))
     if isinstance(values, Path | NamedStream):
         return source_inputs([values])
@@ -65,7 +71,9 @@ def value_inputs(values: Any) -> list[Input]:
 def _inputs(sources: list[Source]) -> Iterator[Input]:
     words = [source for source in sources if isinstance(source, str)]
     # Unquoted tiles are one board, even if one is `-` or `.`, or the name of a file.
-    are_tiles = len(words) == len(sources) >= FEWEST_CELLS and all(map(_is_fragment, words))
+    others = [word for word in words if not _is_fragment(word)]
+    are_slips = 2 * len(others) < len(words) and all(map(_is_slip, others))
+    are_tiles = len(words) == len(sources) >= FEWEST_CELLS and are_slips
     if are_tiles and (is_board(" ".join(words)) or not all(map(os.path.exists, words))):
         yield _arguments([" ".join(words)])
         return
@@ -107,9 +115,19 @@ def _is_fragment(text: str) -> bool:
     )
 
 
+def _is_slip(word: str) -> bool:
+    """Whether a word among tiles is a mistyped one, such as the letter o."""
+    return len(word) <= 2 and not os.path.lexists(word)
+
+
 def _arguments(boards: list[str]) -> Input:
-    rows = Rows(pa.array(map(_printable, boards), pa.string()), np.arange(len(boards)) + 1, "board")
-    return Input("the command line", lambda *_: iter([rows]))
+    def rows(options: ReadOptions, on_note: OnNote) -> Iterator[Rows]:
+        if are_ranks := are_bare_ranks(boards, options):
+            on_note("board 1: the numbers from here on are read as ranks")
+        texts = pa.array(map(_printable, boards), pa.string())
+        yield Rows(texts, np.arange(len(boards)) + 1, "board", are_ranks=are_ranks)
+
+    return Input("the command line", rows)
 
 
 def _files(path: Path) -> list[Path]:

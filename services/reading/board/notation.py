@@ -18,6 +18,7 @@ TILE_OF_WORD = {
     for tile in range(1000)
     for spelling in (f"{tile}", f"{tile:02}", f"{tile:03}", f"{tile}.0", f"{tile}.")
 } | dict.fromkeys([*BLANKS, "__", "--", "\u2013", "\u2014", "None", "null"], 0)
+TILE_OF_WORD |= {f"{tile:.18e}": tile for tile in range(MOST_CELLS)}  # As numpy.savetxt writes.
 # One character a tile: hexadecimal, and on through the alphabet for a 5x5 board.
 TILE_OF_CHARACTER = {
     character: int(character, 36) for character in "0123456789abcdefghijklmnoABCDEFGHIJKLMNO"

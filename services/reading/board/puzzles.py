@@ -8,6 +8,7 @@ import numpy as np
 from tilesweep.services.reading.board.notation import (
     Tiles,
     board_as_text,
+    is_board,
     parse_board,
     parse_rank,
     quoted,
@@ -28,7 +29,9 @@ class UnknownShapeError(InputError):
 
 
 def read_board(value: object, options: ReadOptions = _DEFAULTS) -> tuple[Puzzle, Boards]:
-    """One board, from text, a list, a grid or an array."""
+    """One board, from text, a list, a grid or an array; or with a shape, from an integer rank."""
+    if options.shape is not None and isinstance(value, int | np.integer) and not is_board(value):
+        return read_rank(value, options)
     tiles, columns = parse_board(value)
     puzzle = puzzle_for(len(tiles), columns, shape_text(options.shape), board_as_text(options.goal))
     return puzzle, in_order(np.array([tiles], np.uint8), options)

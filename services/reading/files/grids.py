@@ -193,6 +193,7 @@ def _grid(lines: list[_Line], at: int) -> Grid | None:
             return None
         run = _run(lines, at)
         count = len(run) if width == 1 else 1 if _are_boards(run) else min(width, len(run))
+        count = _ragged_lines(lines, at) or count
     if count == 1:
         return Grid(line.number, line.text)
     rows = (" ".join(row.words) for row in lines[at : at + count])
@@ -219,7 +220,26 @@ def _whole_lines(lines: list[_Line], at: int) -> int:
             break
         tiles.update(lines[end].tiles)
         end += 1
-    return end - at if len(tiles) == (end - at) * width and is_permutation(list(tiles)) else 0
+    count = end - at
+    if len(tiles) != count * width or not is_permutation(list(tiles)):
+        return 0
+    # The end of a faulty grid and the start of the next may happen to hold each tile once.
+    after_gaps = (row for row in range(at + 1, end) if not _are_adjacent(lines[row - 1 : row + 1]))
+    return 0 if any(len(_run(lines, row)) >= count for row in after_gaps) else count
+
+
+def _ragged_lines(lines: list[_Line], at: int) -> int:
+    """How many lines from here make a square but for one line's missing or extra tile, or 0."""
+    for side in {len(line.words) for line in lines[at : at + 2]}:
+        rows = lines[at : at + side]
+        odd = [len(row.words) for row in rows if len(row.words) != side]
+        if 2 < side == len(rows) and odd in ([side - 1], [side + 1]) and _are_adjacent(rows):
+            return 0 if _are_boards(rows) or any(row.is_prose for row in rows) else side
+    return 0
+
+
+def _are_adjacent(lines: list[_Line]) -> bool:
+    return lines[-1].number - lines[0].number < len(lines)
 
 
 def _compact(lines: list[_Line], at: int) -> int:

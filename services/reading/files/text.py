@@ -70,7 +70,7 @@ def text_rows(
         return table.rows(from_line(number + 1))
     if column_key(sample[0].text) in RANK_NAMES:
         return _line_rows(from_line(sample[0].number + 1), are_ranks=True)
-    if _are_ranks(sample, options):
+    if are_bare_ranks([line.text for line in sample], options):
         on_note(f"line {sample[0].number}: the numbers from here on are read as ranks")
         return _line_rows(below_title(0), are_ranks=True)
 
@@ -126,10 +126,10 @@ def _is_side(line: Line, board: Line) -> bool:
     return side > 1 and is_board(board.text) and len(parse_board(board.text).tiles) == side * side
 
 
-def _are_ranks(sample: list[Line], options: ReadOptions) -> bool:
-    """Whether most lines are one number that can be a rank of the stated shape and no board."""
+def are_bare_ranks(texts: list[str], options: ReadOptions) -> bool:
+    """Whether most texts are one number that can be a rank of the stated shape and no board."""
     cells = stated_cells(options)
-    words = [line.text.strip() for line in sample]
+    words = [text.strip() for text in texts]
     numbers = [word for word in words if re.fullmatch(r"[0-9]{1,600}", word)]
     if (
         not cells
