@@ -71,8 +71,9 @@ def solve_many(
 ) -> Results:
     """Solve an array, a table, a file or any iterable of boards. A bad one is an `invalid` row."""
     pages = pages_of(boards, ReadOptions(shape, goal, order, header=header))
+    checked = SolveOptions.checked(**options)
     with Display(quiet=not progress) as display:
-        return Results(Embedded(workers).solve(pages, SolveOptions.checked(**options), display))
+        return Results(Embedded(workers).solve(pages, checked, display), checked)
 
 
 @overload
@@ -93,15 +94,13 @@ def sweep(
     **options: Any,
 ) -> Results | dict[str, Any]:
     """Solve generated boards. With `stats_only`, keep no rows and return the statistics."""
-    boards, checked = (
-        make_sweep(shape, goal, random, seed, ranks, all),
-        SolveOptions.checked(**options),
-    )
+    boards = make_sweep(shape, goal, random, seed, ranks, all)
+    checked = SolveOptions.checked(**options)
     with Display(quiet=not progress) as display:
         display.total = boards.size
         with closing(Embedded(workers).solve(sweep_pages(boards), checked, display)) as pages:
             if not stats_only:
-                return Results(pages)
+                return Results(pages, checked)
             return statistics_of(pages).summary(boards.size, display.seconds)
 
 

@@ -13,7 +13,8 @@ from tilesweep.services.result import Result
 from tilesweep.shared.boards.moves import LETTERS, MOVES_PER_BYTE, letters
 from tilesweep.shared.boards.shape import Boards
 from tilesweep.shared.errors import InputError
-from tilesweep.shared.vocabulary import Format, Notation, Status
+from tilesweep.shared.options import SolveOptions
+from tilesweep.shared.vocabulary import Format, Notation, Status, chosen
 from tilesweep.shared.work.answers import Answered, Answers
 from tilesweep.shared.work.pages import Page
 from tilesweep.shared.work.statistics import Statistics
@@ -39,8 +40,10 @@ def statistics_of(pages: Iterable[Page]) -> Statistics:
 class Results(Sequence[Result]):
     """One row for each input row, in input order. Columns are NumPy arrays."""
 
-    def __init__(self, pages: Iterable[Page]) -> None:
+    def __init__(self, pages: Iterable[Page], options: SolveOptions | None = None) -> None:
+        """The `options` of the solving say which optional columns there are."""
         self.pages = list(pages)
+        self._options = options or SolveOptions.checked()
         self._parts = [answered for page in self.pages for answered in page.answered]
         invalid = np.array([row for page in self.pages for row in page.invalid], np.int64)
         self._rows = np.sort(np.concatenate([invalid, *(part.rows for part in self._parts)]))
@@ -133,14 +136,15 @@ class Results(Sequence[Result]):
         """Save the rows, in the format that the file's ending names unless one is given."""
         from tilesweep.services.writing import choose_format, write_results
 
-        chosen = choose_format(None if format is None else Format(format), Path(path))
-        write_results(self.pages, Path(path), chosen, self._columns(moves))
+        given = None if format is None else chosen("--format", format, Format)
+        path = Path(path)
+        write_results(self.pages, path, choose_format(given, path), self._columns(moves))
 
     def _columns(self, moves: str) -> "WriteOptions":
         from tilesweep.services.writing import WriteOptions
 
-        best_moves = bool(self._column("best_moves").any())
-        return WriteOptions(Notation(moves), best_moves, bool(self._answers.solutions))
+        notation = chosen("--moves", moves, Notation)
+        return WriteOptions(notation, self._options.best_moves, self._options.all_solutions)
 
     def __repr__(self) -> str:
         return f"<Results: {self._counts()}>"
@@ -149,7 +153,7 @@ class Results(Sequence[Result]):
         from tilesweep.services.drawing import results_html
 
         shown = ["id", "board", "status", "length", "moves"]
-        shown += ["best_moves"] if self._column("best_moves").any() else []
+        shown += ["best_moves"] if self._options.best_moves else []
         shown += ["message"] if any(row.message for row in self[:_ROWS_SHOWN]) else []
         rows = [{name: getattr(row, name) for name in shown} for row in self[:_ROWS_SHOWN]]
         return results_html(self._counts(), rows, len(self) - len(rows), self.statistics.histogram)

@@ -13,6 +13,7 @@ DEFAULT_TIME_LIMIT = 60.0
 MOST_SOLUTIONS = 100_000
 MOST_MOVES = 32_000  # Lengths are stored in 16 bits.
 DEFAULT_WEIGHT = 2.0
+DEFAULT_MAX_SOLUTIONS = 1000
 
 # Options that mean something to only a few algorithms. Another would silently ignore them.
 ALGORITHMS_TAKING = {
@@ -35,7 +36,7 @@ class SolveOptions(BaseModel):
     node_limit: int | None = Field(None, ge=1, lt=2**63)
     best_moves: bool = False
     all_solutions: bool = False
-    max_solutions: int = Field(1000, ge=1, le=MOST_SOLUTIONS)
+    max_solutions: int = Field(DEFAULT_MAX_SOLUTIONS, ge=1, le=MOST_SOLUTIONS)
     cache: bool = True
 
     @model_validator(mode="before")
@@ -60,6 +61,8 @@ class SolveOptions(BaseModel):
             raise ValueError("--algorithm dls needs --depth-limit")
         if self.partition is not None and self.heuristic not in (None, Heuristic.PDB):
             raise ValueError(f"--partition is for --heuristic pdb, not {self.heuristic}")
+        if self.max_solutions != DEFAULT_MAX_SOLUTIONS and not self.all_solutions:
+            raise ValueError("--max-solutions is the cap of --all-solutions; give that too")
         if (self.best_moves or self.all_solutions) and self.algorithm in UNPROVING:
             option = "--best-moves" if self.best_moves else "--all-solutions"
             raise ValueError(f"{option} needs an optimal algorithm, and {self.algorithm} is not")
@@ -72,6 +75,10 @@ class SolveOptions(BaseModel):
             return cls(**options)
         except ValidationError as error:
             fault = error.errors()[0]
+            if fault["type"] == "extra_forbidden":
+                known = ", ".join(cls.model_fields)
+                unknown = str(fault["loc"][0])[:40]
+                raise InputError(f"{unknown!r} is no solving option; those are {known}") from None
             option = "".join(f"--{name}: ".replace("_", "-") for name in fault["loc"])
             raise InputError(option + fault["msg"].removeprefix("Value error, ")) from None
 

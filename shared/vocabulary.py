@@ -1,6 +1,9 @@
 """The words that users choose from. Free of heavy imports, so that `--help` stays quick."""
 
 from enum import IntEnum, StrEnum
+from typing import TypeVar
+
+from tilesweep.shared.errors import InputError
 
 DEFAULT_GOAL = "blank-last"
 COMPARE_NODE_LIMIT = 10_000_000  # So that a weak heuristic cannot hang a comparison.
@@ -73,3 +76,13 @@ class Format(StrEnum):
     PARQUET = "parquet"
     NPZ = "npz"
     MOVES = "moves"
+
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+def chosen(option: str, word: str, choices: type[Choice]) -> Choice:
+    """The choice that a user's word names."""
+    if word not in list(choices):
+        raise InputError(f"{option} is one of {', '.join(choices)}, not {str(word)[:40]!r}")
+    return choices(word)

@@ -50,7 +50,7 @@ class Job:
 
     def results(self) -> Results:
         """Every row, once it is answered."""
-        return Results(self.pages(follow=True))
+        return Results(self.pages(follow=True), self.options)
 
     def pages(self, follow: bool = False, on_progress: OnProgress | None = None) -> Iterator[Page]:
         """Stream the rows in order: all of them as they come, or else those answered so far."""

@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from operator import index
 
 from tilesweep.services.embedded.schedule import Schedule, Turn
 from tilesweep.services.watching import UNWATCHED, Watcher, describe_search
@@ -34,9 +33,9 @@ def solve_pages(
 
 class Carrier:
     def __init__(self, options: SolveOptions, workers: int | None, watcher: Watcher) -> None:
-        if workers is not None and not 1 <= index(workers) <= MOST_WORKERS:
-            raise InputError(f"--workers is from 1 to {MOST_WORKERS}, not {workers}")
-        self.schedule = Schedule(options, workers or available_cores())
+        if workers is not None and workers not in range(1, MOST_WORKERS + 1):
+            raise InputError(f"--workers is from 1 to {MOST_WORKERS}, not {workers!r}")
+        self.schedule = Schedule(options, int(workers or available_cores()))
         self._watcher = watcher
         self._home = load_settings().home
         self._lock = threading.Lock()

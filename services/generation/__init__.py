@@ -64,6 +64,6 @@ def _bounds(ranks: str | range | tuple[int, int]) -> tuple[int, int]:
         return ranks.start, ranks.stop
     try:
         first, end = map(int, ranks.split(":") if isinstance(ranks, str) else ranks)
-    except ValueError:
+    except (TypeError, ValueError):
         raise InputError(f"--ranks is A:B, such as 0:1000, not {str(ranks)[:40]!r}") from None
     return first, end

@@ -9,6 +9,7 @@ from tilesweep.services.grading.assignment import Assignment
 from tilesweep.services.grading.summary import FileSummary
 from tilesweep.services.grading.verdicts import Submission, grade, moves_column
 from tilesweep.services.reading import ReadOptions
+from tilesweep.services.reading.board.notation import EMPTY_BOARD
 from tilesweep.services.reading.options import OnNote
 from tilesweep.services.reading.sources import Input
 from tilesweep.services.reading.streaming import pages_by_input
@@ -44,7 +45,7 @@ class Grader:
             self.summaries.append(summary)
             pages = _with_moves(name, pages)
             if assignment is None:
-                with closing(self._solve(pages)) as solved:
+                with closing(self._solve(_with_boards(name, pages))) as solved:
                     yield from self._graded(map(Submission, solved), summary)
             else:
                 if len(answers) > 1:
@@ -85,6 +86,14 @@ def _with_moves(name: str, pages: Iterator[Page]) -> Iterator[Page]:
             moves_column(page.labels)
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
+        yield page
+
+
+def _with_boards(name: str, pages: Iterator[Page]) -> Iterator[Page]:
+    for page in pages:
+        empty = sum(fault.endswith(EMPTY_BOARD) for fault in page.invalid.values())
+        if page.first_row == 0 and 0 < empty == page.size:
+            raise InputError(f"{name} has moves and no boards: name their file with --boards")
         yield page
 
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import TypeAlias
 
-from tilesweep.shared.errors import InputError
-from tilesweep.shared.vocabulary import Notation, Order
+from tilesweep.shared.vocabulary import Notation, Order, chosen
 
 # Takes a remark that the user should see, and that is no error.
 OnNote: TypeAlias = Callable[[str], None]
@@ -21,10 +19,7 @@ class ReadOptions:
     header: bool | None = None  # Whether a first row of 0,1,2,... names the columns.
 
     def __post_init__(self) -> None:
-        _check_choice("--order", self.order, Order)
-        _check_choice("--moves", self.moves, Notation)
-
-
-def _check_choice(option: str, value: str | None, choices: type[StrEnum]) -> None:
-    if value is not None and value not in list(choices):
-        raise InputError(f"{option} is one of {', '.join(choices)}, not {str(value)[:40]!r}")
+        if self.order is not None:
+            chosen("--order", self.order, Order)
+        if self.moves is not None:
+            chosen("--moves", self.moves, Notation)

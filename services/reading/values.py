@@ -29,6 +29,7 @@ from tilesweep.services.reading.columns import (
     table_rows,
 )
 from tilesweep.services.reading.rows import Rows, column_key
+from tilesweep.services.results import Results
 from tilesweep.shared.boards.shape import MOST_CELLS
 from tilesweep.shared.errors import InputError
 from tilesweep.shared.work.pages import MOST_PAGE_ROWS
@@ -36,6 +37,8 @@ from tilesweep.shared.work.pages import MOST_PAGE_ROWS
 
 def value_rows(values: Any) -> Iterator[Rows]:
     """Rows from an array, a table, a mapping of columns, or any iterable of boards or records."""
+    if isinstance(values, Results):
+        values = values.to_arrow()
     if hasattr(values, "__arrow_c_stream__") and hasattr(values, "columns"):
         yield from arrow_rows(pa.table(values).to_batches(MOST_PAGE_ROWS))
     elif hasattr(values, "__array__") and np.asarray(values).dtype.kind in "iuf":

@@ -19,6 +19,7 @@ from tilesweep.services.writing.npz import npz_bytes
 from tilesweep.services.writing.spelling import board_texts, spell_moves
 from tilesweep.shared.boards.puzzle import Puzzle
 from tilesweep.shared.boards.shape import Boards
+from tilesweep.shared.errors import InputError
 from tilesweep.shared.vocabulary import Format
 from tilesweep.shared.work.pages import Page
 
@@ -39,6 +40,8 @@ __all__ = [
 ]
 
 _DEFAULTS = WriteOptions()
+# Other programs would take lines of text under these names for a damaged file.
+_FOREIGN_ENDINGS = (".npy", ".json", ".xlsx", ".xls", ".pkl", ".pt", ".h5")
 
 
 def result_bytes(
@@ -74,6 +77,11 @@ def write_boards(
 ) -> None:
     """Write boards alone: one a line, unless a format is given or the file's ending names one."""
     if format is None and isinstance(destination, Path):
+        if destination.suffix.lower() in _FOREIGN_ENDINGS:
+            raise InputError(
+                f"{destination}: boards are not written as {destination.suffix}. "
+                "Use .txt, .csv, .tsv, .jsonl, .parquet or .npz"
+            )
         format = format_of_ending(destination)
         format = None if format == Format.TABLE else format
     write_bytes(board_bytes(batches, puzzle, format), destination)

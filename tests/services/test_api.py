@@ -110,3 +110,35 @@ def test_a_sweep_gives_rows_or_only_statistics():
 
 def test_every_exported_name_can_be_imported():
     assert all(callable(getattr(tilesweep, name)) for name in tilesweep.__all__)
+
+
+def test_an_integer_with_a_shape_is_a_rank():
+    assert tilesweep.solve(46233, shape="3x3").board == "1 2 3 4 5 6 7 8 0"
+    assert tilesweep.solve(234150768, shape="3x3").length == 19
+
+
+def test_columns_follow_the_options_and_not_the_answers():
+    unsolvable = tilesweep.solve_many([MIXED[2]], best_moves=True, all_solutions=True)
+    assert unsolvable.to_arrow().column_names[-2:] == ["best_moves", "solutions"]
+    assert tilesweep.solve_many([TILES]).to_arrow().column_names[-1] == "message"
+
+
+def test_results_can_be_solved_again():
+    first = tilesweep.solve_many({"a": "724506831", "b": TILES}, goal="blank-first", node_limit=1)
+    again = tilesweep.solve_many(first)[0]
+    assert (again.id, again.goal, again.length) == ("a", "blank-first", 26)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: tilesweep.solve_many("data/boards.csv"), "a file is a pathlib.Path"),
+        (lambda: tilesweep.solve_many([TILES], workers="2"), "--workers is from 1 to .*'2'"),
+        (lambda: tilesweep.solve_many([]).write("a", format="xlsx"), "--format is one of table"),
+        (lambda: tilesweep.solve_many([]).to_arrow(moves="tiles"), "--moves is one of blank"),
+        (lambda: tilesweep.sweep("3x3", ranks=5), "--ranks is A:B"),
+    ],
+)
+def test_a_mistaken_argument_is_an_input_error_that_names_the_fix(call, cause):
+    with pytest.raises(tilesweep.InputError, match=cause):
+        call()

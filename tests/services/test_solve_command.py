@@ -195,3 +195,14 @@ def test_a_command_that_cannot_run_names_the_cause(tmp_path, monkeypatch, comman
     assert cause in ran.stderr
     assert (tmp_path / "boards.txt").read_text() == BOARD
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_lookup_refuses_two_formats():
+    ran = run("lookup", "123456708", "--json", "--format", "csv")
+    assert (ran.status, ran.stderr) == (2, "Error: give --json or --format csv, not both\n")
+
+
+def test_generate_writes_no_text_under_another_formats_ending(tmp_path):
+    ran = run("generate", "--shape", "3x3", "--random", 2, "-o", tmp_path / "boards.npy")
+    assert (ran.status, (tmp_path / "boards.npy").exists()) == (2, False)
+    assert "boards are not written as .npy" in ran.stderr

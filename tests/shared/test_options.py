@@ -14,6 +14,8 @@ from tilesweep.shared.options import SolveOptions
         ({"algorithm": "weighted", "weight": 0.5}, "--weight: .*greater than or equal to 1"),
         ({"heuristic": "manhattan", "partition": "1 2"}, "--partition is for --heuristic pdb"),
         ({"algorithm": "greedy", "best_moves": True}, "--best-moves needs an optimal algorithm"),
+        ({"max_solutions": 5}, "--max-solutions is the cap of --all-solutions"),
+        ({"no_cache": True}, "'no_cache' is no solving option; those are algorithm, .*, cache"),
     ],
 )
 def test_an_option_that_would_be_ignored_is_refused(options, message):

@@ -29,6 +29,8 @@ def lookup(
 
     if ranks and inputs:
         raise InputError("give boards or --rank, not both")
+    if as_json and output.format not in (None, Format.JSONL):
+        raise InputError(f"give --json or --format {output.format}, not both")
     delivery = Delivery(replace(output, format=Format.JSONL) if as_json else output, inputs or ())
     mode = choose_mode(redis)
     pages = [ranked_page(ranks, reading.options())] if ranks else reading.pages(inputs)

@@ -197,3 +197,9 @@ def test_the_service_gives_the_same_grades(cluster):
 def test_an_assignment_with_a_repeated_id_is_refused():
     with pytest.raises(tilesweep.InputError, match="two boards have the id"):
         tilesweep.verify([(A, "r")], boards=[{"id": 7, "board": A}, {"id": "07", "board": B}])
+
+
+def test_answers_without_boards_ask_for_the_assignment():
+    ran = run("verify", stdin="id,moves\n1,r\n2,rr\n")
+    assert ran.status == 2
+    assert "has moves and no boards: name their file with --boards" in ran.stderr
