@@ -11,12 +11,14 @@ from starlette.datastructures import UploadFile
 
 from tilesweep.services.http import limits
 from tilesweep.services.http.guard import media_type
-from tilesweep.services.reading import NamedStream
+from tilesweep.services.reading import NamedStream, ReadOptions, read_board
 from tilesweep.shared.errors import InputError
 
 _UNNAMED = "upload"
+_LONGEST_BOARD_BYTES = 2**16
+_CURL_TYPE = "application/x-www-form-urlencoded"
 # What curl, fetch and Python's clients call a body unless they are told its type.
-_DEFAULT_TYPES = ("application/x-www-form-urlencoded", "text/plain", "")
+_DEFAULT_TYPES = (_CURL_TYPE, "text/plain", "")
 
 
 @asynccontextmanager
@@ -37,14 +39,31 @@ async def uploaded_file(request: Request, name: str) -> AsyncIterator[NamedStrea
         yield NamedStream(name or _UNNAMED, upload.file)
 
 
-def unlabelled_json(request: Request, file: NamedStream) -> bytes | None:
+def unlabelled_json(request: Request, file: NamedStream, options: ReadOptions) -> bytes | None:
     """The body, if it is no file but `{"boards": ...}` or `{"sweep": ...}` without its type."""
-    if media_type(request.headers) not in _DEFAULT_TYPES:
+    kind = media_type(request.headers)
+    if kind not in _DEFAULT_TYPES:
         return None
     text = file.stream.read(limits.MOST_JSON_BYTES)
     file.stream.seek(0)
+    if kind == _CURL_TYPE:
+        _refuse_joined_lines(text, options)
     try:
         is_request = text.lstrip().startswith(b"{") and from_json(text).keys() & {"boards", "sweep"}
     except ValueError:
         return None
     return text if is_request else None
+
+
+def _refuse_joined_lines(text: bytes, options: ReadOptions) -> None:
+    """`curl -d @FILE` drops line breaks, after which a table would pass for a single row."""
+    # Binary files hold a zero byte, and JSON needs no line breaks.
+    if not text or any(mark in text for mark in b"\n\r\0") or text.lstrip()[:1] in b"[{":
+        return
+    try:
+        read_board(text[:_LONGEST_BOARD_BYTES].decode(errors="replace"), options)
+    except InputError as error:
+        raise InputError(
+            f"the body is one line, and no board ({error}). "
+            "`curl -d @FILE` drops line breaks: send a file with `--data-binary @FILE`"
+        ) from None

@@ -56,7 +56,7 @@ async def submit(
     notes: list[str] = []
     if carries_file(request):
         async with uploaded_file(request, query.name) as file:
-            if text := await run_in_threadpool(unlabelled_json, request, file):
+            if text := await run_in_threadpool(unlabelled_json, request, file, query.reading()):
                 job = await run_in_threadpool(_submit_json, client, text, query, notes)
             else:
                 query = query.model_copy(update={"name": file.name})

@@ -255,6 +255,15 @@ def test_json_that_is_sent_without_its_type_keeps_its_meaning(api, kind):
     assert status(f'{{"board": "{BOARD}"}}\n' * 2)["histogram"] == {"19": 2}
 
 
+def test_a_file_that_curl_has_robbed_of_its_line_breaks_is_refused(api):
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    table = f"id,board\na,{BOARD}\nb,{BOARD}\n"
+    refused = api.post("/jobs", content=table.replace("\n", ""), headers=form)
+    assert (refused.status_code, "--data-binary" in refused.json()["message"]) == (400, True)
+    for body, rows in [(table, 2), (gzip.compress(table.encode()), 2), (BOARD, 1)]:
+        assert api.get(api.finish(content=body, headers=form)).json()["histogram"] == {"19": rows}
+
+
 @pytest.mark.parametrize("ending", ["cancel", "terminate"])
 def test_a_download_that_cannot_be_completed_is_cut(bare_cluster, ending):
     with Api(bare_cluster) as api:
