@@ -99,7 +99,7 @@ class Client:
         transient: bool = False,
     ) -> Job:
         """Stream pages into a job. A transient one is not listed, and deletes itself in time."""
-        spec = JobSpec(options, name, stats_only)
+        spec = JobSpec(options, name or "", stats_only)
         self.check()
         job = produce(self._ledger, spec, pages, self._capacity(spec), transient)
         return Job(self._ledger, job)

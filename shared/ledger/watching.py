@@ -9,6 +9,8 @@ from tilesweep.shared.network.connection import Access, RedisFullError
 from tilesweep.shared.work.encoding import decode
 from tilesweep.shared.work.pages import MOST_PAGE_ROWS, Page
 
+_MOST_JOBS = 2**32  # All that a sorted set holds, and a number that Lua keeps whole.
+
 
 def unknown_job(job: str) -> UnknownJobError:
     return UnknownJobError(f"There is no job {job[:40]!r}. `tilesweep jobs` lists them.")
@@ -33,6 +35,7 @@ def read_progress(ledger: Ledger, job: str) -> Progress:
 
 def read_jobs(ledger: Ledger, limit: int) -> list[Progress]:
     """The newest jobs first."""
+    limit = min(limit, _MOST_JOBS)
     replies = ledger.call("watching.read_jobs", Access.READS, limit=limit) if limit > 0 else []
     full = is_full(ledger)
     return [Progress.of(reply, full and not reply["running"]) for reply in replies]

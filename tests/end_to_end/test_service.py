@@ -92,6 +92,12 @@ def test_a_file_whose_name_is_not_text_is_solved(cluster, tmp_path):
     assert [row["status"] for row in rows] == ["solved", "invalid"]
 
 
+def test_a_job_needs_no_name_and_any_limit_lists_it(cluster):
+    job = cluster.client.submit([NINETEEN], name=None)
+    newest = cluster.client.jobs(limit=10**30)[0]
+    assert (newest["id"], newest["name"]) == (job.id, "")
+
+
 def test_an_empty_sweep_is_done(cluster):
     assert len(cluster.client.sweep("3x3", random=0).results()) == 0
 

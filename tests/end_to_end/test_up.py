@@ -96,9 +96,12 @@ def test_up_says_how_to_install_redis(monkeypatch):
     assert (missing.status, "apt install redis-server" in missing.stderr) == (2, True)
 
 
-@pytest.mark.parametrize("option", ["--listen", "--redis-memory"])
-def test_up_names_a_bad_option(option):
-    bad = run_process("up", option, "no such:thing")
+@pytest.mark.parametrize(
+    ("option", "value"),
+    [("--listen", "no such:thing"), ("--redis-memory", "plenty"), ("--redis-memory", "8")],
+)
+def test_up_names_a_bad_option(option, value):
+    bad = run_process("up", option, value)
     assert (bad.status, option in bad.stderr) == (2, True)
 
 

@@ -10,6 +10,8 @@ from typer import Option
 from tilesweep.services.cli.options import RedisOption, WorkersOption
 from tilesweep.shared.errors import InputError
 
+_LEAST_REDIS_MEMORY = 10**7
+
 
 def worker(workers: WorkersOption = None, redis: RedisOption = None) -> None:
     """Solve the service's jobs on this machine's cores."""
@@ -55,6 +57,11 @@ def up(
         memory = TypeAdapter[int | None](ByteSize | None).validate_python(redis_memory)
     except ValidationError:
         raise InputError(f"--redis-memory is a size such as 8GB, not {redis_memory!r}") from None
+    if memory is not None and memory < _LEAST_REDIS_MEMORY:
+        raise InputError(
+            f"--redis-memory {redis_memory} is {memory:,} bytes, which holds no job: "
+            f"give at least {_LEAST_REDIS_MEMORY // 10**6}MB, with its unit"
+        )
     with _serving("up"):
         Up(redis, listen, memory, workers, ["--host", host, "--port", str(port)]).run()
 
