@@ -41,7 +41,7 @@ def test_the_search_generates_exactly_as_many_nodes_as_ever():
     """The search's signature. A refactoring keeps it; a tuning changes it on purpose."""
     boards = RandomSweep(FIFTEEN, 300, seed=2027).boards(0, 300)
     records = fifteen_engine().search(boards, Budget(stop_flag())).records
-    assert (records["length"].sum(), records["nodes"].sum()) == (15_967, 2_344_303)
+    assert (records["length"].sum(), records["nodes"].sum()) == (15_967, 2_291_670)
 
 
 @pytest.mark.parametrize("memory", ["0", "100kB", "256MiB"])
@@ -66,7 +66,7 @@ def test_many_overlapping_partitions_give_exact_lengths():
 
 @pytest.mark.parametrize("shape", [Shape(3, 3), Shape(2, 4), Shape(4, 2)])
 def test_pruning_leaves_a_shortest_path_to_every_board(shape):
-    goal, rows = Puzzle.named(shape).goal, load_pruning(shape, 12).reshape(-1, 4).tolist()
+    goal, rows = Puzzle.named(shape).goal, load_pruning(shape, 14).reshape(-1, 4).tolist()
     exact = distances(goal, shape.columns)
     layer, reached, depth = {(tuple(goal), START)}, set(), 0
     while layer:

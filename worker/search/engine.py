@@ -22,12 +22,14 @@ from tilesweep.worker.search.pruning import AFTER_MOVE, START, load_pruning
 from tilesweep.worker.search.resuming import search_paths
 from tilesweep.worker.search.rules import make_rules
 
+_PRUNING_DEPTH = 14
+
 
 class PatternEngine:
     def __init__(self, puzzle: Puzzle, database: Database) -> None:
         shape = puzzle.shape
         self._longest = longest_path(shape)
-        self._rules = make_rules(database, load_pruning(shape, 12 if shape.cells <= 16 else 14))
+        self._rules = make_rules(database, load_pruning(shape, _PRUNING_DEPTH))
         self._work = make_workspace(shape, self._rules, load_settings().search_memory)
 
     def search(
