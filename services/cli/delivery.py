@@ -1,11 +1,9 @@
 """How every solving command ends: the results, then the summary, then the exit status."""
 
 import json
-import os
 import sys
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
@@ -50,7 +48,7 @@ class Delivery:
         if len({path.resolve() for path in files}) < len(files):
             raise InputError("--summary and --output name the same file")
         for path in files:
-            _check_file(path, inputs)
+            check_destination(path, inputs)
 
     def of_pages(
         self, pages: Generator[Page, None, None], mode: str, options: SolveOptions | None = None
@@ -123,14 +121,6 @@ class Delivery:
             say("\n".join(summary_lines(summary, hardest=self._stats_only)))
             say(conventions(mode, summary["goal"], self._output.moves))
         raise typer.Exit(0 if complete else ROWS_WITHOUT_ANSWER)
-
-
-def _check_file(path: Path, inputs: Sequence[str] = ()) -> None:
-    check_destination(path, inputs)
-    if not path.parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
-    if not path.exists() and not os.access(path.parent, os.W_OK):
-        raise InputError(f"cannot write {path}: the folder {path.parent} is not writable")
 
 
 def deliver_job(job: "Job", output: Output, follow: bool) -> NoReturn:

@@ -15,9 +15,13 @@ _STANDARD_INPUT = 0
 
 
 def check_destination(path: Path, inputs: Iterable[object]) -> None:
-    """Refuse a path that is one of the inputs by any name, or lies in an input folder."""
+    """Refuse, before any work, a path that cannot be written or that would replace an input."""
     if os.path.isdir(path):  # noqa: PTH112 (unlike Path's, it is false for an overlong name)
         raise InputError(f"{path} is a folder: name a file to write")
+    if not os.path.isdir(path.parent):  # noqa: PTH112
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    if not os.path.lexists(path) and not os.access(path.parent, os.W_OK):
+        raise InputError(f"cannot write {path}: the folder {path.parent} is not writable")
     if not os.path.isfile(path):  # noqa: PTH113
         return
     places = [place.stat() for place in (path, *path.resolve().parents)]

@@ -39,6 +39,11 @@ def test_a_file_that_does_not_fit_is_reported_and_removed(tmp_path, name):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_missing_folder_is_refused_before_any_work(tmp_path):
+    with pytest.raises(InputError, match="there is no folder"):
+        check_destination(tmp_path / "absent" / "results.csv", [])
+
+
 def test_a_full_device_is_reported():
     require(Path("/dev/full").exists(), "/dev/full")
     with pytest.raises(StorageError, match="No space left"):
