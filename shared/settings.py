@@ -4,16 +4,15 @@ import os
 from pathlib import Path
 
 import platformdirs
-from pydantic import ByteSize, Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BaseModel, ByteSize, ConfigDict, Field, SecretStr, ValidationError
 
 from tilesweep.shared.errors import InputError
 
 _PREFIX = "TILESWEEP_"
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True, frozen=True)
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True)
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("tilesweep"))
     tables: Path = Field(default_factory=lambda: platformdirs.user_cache_path("tilesweep"))
@@ -26,8 +25,10 @@ class Settings(BaseSettings):
 
 
 def load_settings() -> Settings:
+    # pydantic-settings would do this too, but its import is a tenth of a short command.
+    given = {name: os.environ.get(_PREFIX + name.upper()) for name in Settings.model_fields}
     try:
-        return Settings()
+        return Settings.model_validate({name: text for name, text in given.items() if text})
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(f"{_PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg']}") from None
