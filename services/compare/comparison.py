@@ -99,6 +99,11 @@ def _mean(total: float, count: int, decimals: int) -> float | None:
     return round(total / count, decimals) if count and not np.isnan(total) else None
 
 
+def _percentage(share: float | None) -> str:
+    """Beside counts, a share of 1 would pass for one board. Only all of them are 100%."""
+    return "" if share is None else f"{share if share == 1 else min(share, 0.999):.1%}"
+
+
 class Comparison:
     """`rows` has the figures of each strategy, for each puzzle and, if asked, each length."""
 
@@ -168,6 +173,9 @@ class Comparison:
     def __repr__(self) -> str:
         """The figures, and below them how each strategy searched."""
         table = self.to_arrow()
+        for name in ("solved", "optimal"):
+            shares = [_percentage(share).rjust(len(name)) for share in table[name].to_pylist()]
+            table = table.set_column(table.column_names.index(name), name, pa.array(shares))
         names = [name for name in table.column_names if name not in _SETTINGS]
         figures = table.select(["shape", "goal"] * (len(self._tallies) > 1) + names)
         shown = ["strategy", *(name for name in _SETTINGS if name != "algorithm")]

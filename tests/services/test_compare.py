@@ -148,3 +148,9 @@ def test_an_interrupt_ends_an_endless_search():
     )
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=50)
     assert ended.returncode == -signal.SIGINT
+
+
+def test_the_table_shows_shares_as_percentages():
+    boards = ["123456708", "123456078", "867254301"]
+    comparison = tilesweep.compare(boards, "bfs", node_limit=100)
+    assert repr(comparison).splitlines()[1].split()[:4] == ["bfs", "3", "66.7%", "66.7%"]
