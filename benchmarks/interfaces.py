@@ -4,10 +4,12 @@ A command's time is that of its whole process. The peer's is its solving time al
 """
 
 import os
+import shutil
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pyarrow.csv
 
 import tilesweep
@@ -19,7 +21,7 @@ from tilesweep.shared.cache.sqlite import SqliteCache
 from tilesweep.shared.work.answers import Answers
 
 THOUSAND, MILLION = 1000, 1_000_000
-BATCH, PEER_SAMPLE = 50_000, 10_000
+BATCH, PEER_SAMPLE, TURNS = 50_000, 9_000, 3
 RATE = "boards/s"
 ONE_CORE = ("--workers", 1)
 
@@ -83,20 +85,26 @@ def one_core(bench: Bench) -> Iterator[Figure]:
     _warm(bench)
     boards, output = bench.random_boards("4x4", BATCH), bench.new_folder() / "results.csv"
     solve = ("solve", bench.board_file(boards), "-o", output, *ONE_CORE)
-    plain = _timed(bench, *solve, "--no-cache", repeats=2)
-    peer = bench.peer(boards[:PEER_SAMPLE])
-    assert _column(output, "length")[:PEER_SAMPLE] == peer.lengths, "the lengths differ"
-    rate, peer_rate = BATCH / plain, PEER_SAMPLE / peer.seconds
+    padded = bench.new_folder()
+    _pad_cache(padded, 10 * MILLION, bench.seed + 1)
+    plain = empty = full = peer_seconds = 0.0
+    # In turns, so that a machine whose speed drifts favours none.
+    for turn, sample in enumerate(np.split(boards[:PEER_SAMPLE], TURNS)):
+        plain += bench.command(*solve, "--no-cache").seconds
+        peer = bench.peer(sample)
+        solved = _column(output, "length")[turn * len(sample) :][: len(sample)]
+        assert solved == peer.lengths, "the lengths differ"
+        peer_seconds += peer.seconds
+        empty += bench.command(*solve, TILESWEEP_HOME=bench.new_folder()).seconds
+        home = shutil.copytree(padded, bench.new_folder(), dirs_exist_ok=True)
+        os.sync()
+        full += bench.command(*solve, TILESWEEP_HOME=home).seconds
+
+    rate, peer_rate = TURNS * BATCH / plain, PEER_SAMPLE / peer_seconds
     yield Figure(f"`solve --no-cache`, {BATCH:,} 4x4 boards, one core", rate, RATE)
     yield Figure(f"The peer, on the first {PEER_SAMPLE:,} of them", peer_rate, RATE)
     yield Figure("Rate over the peer's", rate / peer_rate, "times", at_least=10)
-
-    empty = min(bench.command(*solve, TILESWEEP_HOME=bench.new_folder()).seconds for _ in range(2))
     yield Figure("Time added by an empty cache", 100 * (empty / plain - 1), "%", at_most=10)
-    home = bench.new_folder()
-    _pad_cache(home, 10 * MILLION, bench.seed + 1)
-    os.sync()
-    full = bench.command(*solve, TILESWEEP_HOME=home).seconds
     name = "Time added by a cache padded to ten million entries"
     yield Figure(name, 100 * (full / plain - 1), "%", at_most=30)
 
@@ -141,7 +149,7 @@ def from_the_cache(bench: Bench) -> Iterator[Figure]:
 def _each_call(
     name: str, function: Callable[[list[int]], object], boards: list[list[int]], **target: float
 ) -> Figure:
-    seconds = best_seconds(lambda: [function(board) for board in boards])
+    seconds = best_seconds(lambda: [function(board) for board in boards], repeats=9)
     return Figure(name, 1e6 * seconds / len(boards), "µs", **target)
 
 

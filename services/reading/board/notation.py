@@ -39,6 +39,12 @@ class Tiles(NamedTuple):
 
 def parse_board(value: Any) -> Tiles:
     """Tiles from text, a list or a grid, checked to be each of 0 to n - 1 once."""
+    if (
+        type(value) is list
+        and set(map(type, value[:MOST_CELLS])) == {int}
+        and is_permutation(value)
+    ):
+        return Tiles(value, 0)  # Going through text would take longer than solving a small board.
     text = board_as_text(value)
     if len(text) > LONGEST_BOARD_TEXT:
         raise InputError(f"this is too long for a board, which has at most {MOST_CELLS} cells")
