@@ -1,5 +1,6 @@
 """The tuned search on one core, beside the peer."""
 
+import sys
 import time
 from collections.abc import Iterator
 
@@ -57,17 +58,26 @@ def hard_boards(bench: Bench) -> Iterator[Figure]:
     yield Figure("Peak memory beside the shared tables", own, "MB", at_most=512)
 
 
+_BUILD = """
+import sys
+from tilesweep.services.reading import resolve_puzzle
+from tilesweep.worker.auto import AutoEngine
+AutoEngine(resolve_puzzle(sys.argv[1]), lambda *_: None).tabled
+"""
+
+
 @case
 def tables(bench: Bench) -> Iterator[Figure]:
-    """From nothing, compiling included. The peer is given an empty XDG_CACHE_HOME."""
-    folder, goal = bench.new_folder(), lines_of(FIFTEEN.goal_board[np.newaxis])
+    """From nothing, with compiling the builder but not the search, which `first_run` includes."""
+    goal = lines_of(FIFTEEN.goal_board[np.newaxis])
     theirs = bench.run(*bench.peer_command, stdin=goal, XDG_CACHE_HOME=bench.new_folder()).seconds
-    for shape, most_bytes, most_seconds in ("4x4", 200e6, theirs), ("5x5", 1e9, 300):
-        run = bench.command("tables", "build", "--shape", shape, TILESWEEP_TABLES=folder)
-        size = sum(path.stat().st_size for path in folder.glob(f"*-{shape}-*.table"))
-        yield Figure(f"`tables build --shape {shape}`", run.seconds, "s", at_most=most_seconds)
-        yield Figure(f"Tables for {shape}", size / 1e6, "MB", at_most=most_bytes / 1e6)
     yield Figure("The peer building its tables", theirs, "s")
+    for shape, most_bytes, most_seconds in ("4x4", 200e6, theirs), ("5x5", 1e9, 300):
+        folder = bench.new_folder()
+        run = bench.run(sys.executable, "-c", _BUILD, shape, TILESWEEP_TABLES=folder)
+        size = sum(path.stat().st_size for path in folder.glob("*.table"))
+        yield Figure(f"Building the {shape} tables", run.seconds, "s", at_most=most_seconds)
+        yield Figure(f"Size of the {shape} tables", size / 1e6, "MB", at_most=most_bytes / 1e6)
 
 
 @case
