@@ -60,12 +60,10 @@ def inline(function: Function) -> Function:
 
 @cache
 def _kernel_folder() -> Path:
-    """Named for all kernel sources, since Numba misses a change to a helper in another file."""
+    """Named for all of `worker`, as Numba misses a changed helper or constant in another file."""
     digest = hashlib.sha256()
     for source in sorted(Path(__file__).parent.rglob("*.py")):
-        text = source.read_bytes()
-        if b"worker.native" in text:
-            digest.update(text)
+        digest.update(source.read_bytes())
     return load_settings().tables / "kernels" / digest.hexdigest()[:16]
 
 
