@@ -24,13 +24,13 @@ class AutoEngine:
     """Searches with tables, unless the puzzle is too large for them or they are not worth building.
 
     While they are unbuilt, boards go to the search that needs none, until that has used up an
-    allowance of about a tenth of the time that building takes.
+    allowance that is shorter than building them.
     """
 
     def __init__(self, puzzle: Puzzle, on_build: OnBuild) -> None:
         self._puzzle, self._on_build = puzzle, on_build
         cells = puzzle.shape.cells
-        self._has_tables = cells <= MOST_TABLE_CELLS
+        self.has_tables = cells <= MOST_TABLE_CELLS
         self._allowance = 0.0
         if 10 < cells <= MOST_TABLE_CELLS and not is_built(puzzle):
             self._allowance = 1.0 if cells <= 16 else 10.0
@@ -47,14 +47,10 @@ class AutoEngine:
 
         return shallow_engine(self._puzzle)
 
-    @property
-    def can_split(self) -> bool:
-        return self._has_tables
-
     def search(
         self, boards: Boards, budget: Budget, proven: NDArray[np.int16] | None = None
     ) -> Answers:
-        if not self._has_tables:
+        if not self.has_tables:
             return self._shallow.search(boards, budget)
         if self._allowance > 0:
             answers = self._try_shallow(budget, lambda some: self._shallow.search(boards, some))
@@ -66,7 +62,7 @@ class AutoEngine:
         return self.tabled.search(boards, budget)
 
     def probe(self, boards: Boards, probes: Probes, budget: Budget) -> Answers:
-        if not self._has_tables:
+        if not self.has_tables:
             return self._shallow.probe(boards, probes, budget)
         if self._allowance > 0:
             answers = self._try_shallow(

@@ -110,7 +110,7 @@ class ChunkSolver:
         self, chunk: BoardChunk, options: SolveOptions, deadline: float, alone: bool
     ) -> tuple[Answers, Slice | None]:
         auto = self._auto(chunk.puzzle) if options.algorithm is Algorithm.AUTO else None
-        splits = auto is not None and auto.can_split
+        splits = auto is not None and auto.has_tables
         patience = math.inf if alone and not splits else BOARD_SLICE
         budget = self._budget(chunk.puzzle, options, patience, deadline)
         if auto is None:
@@ -197,9 +197,9 @@ def _outcome(chunk: BoardChunk, answers: Answers, turn: Slice | None) -> Outcome
     if np.count_nonzero(statuses) == len(statuses):  # None is pending.
         return Outcome(answered)
     done, pending = statuses.nonzero()[0], answers.where(Status.PENDING)
-    # The first may be a hard board, so it goes alone; the others in pieces of about one slice.
     if turn is not None:
         pending = pending[chunk.rows[pending] != turn.part.first_row]
+    # The first may be a hard board, so it goes alone; the others in pieces of about one slice.
     rest: list[Chunk] = [*chunk.take(pending[:1]).cut(1)]
     rest += chunk.take(pending[1:]).cut(max(len(done), len(pending) // _MOST_PIECES + 1))
     return Outcome(answered.take(done) if len(done) else None, rest, turn)
