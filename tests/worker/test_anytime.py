@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 from tests.reference import data_boards
 from tests.strategies import engine_of, optimal_lengths, puzzle_of, replayed_search, seeded_boards
 from tilesweep.shared.vocabulary import Status
+from tilesweep.worker.strategies.anytime.thin_boards import least_length
+from tilesweep.worker.strategies.heuristics import estimates, manhattan
 
 
 def search(puzzle, boards, **limits):
@@ -68,8 +70,32 @@ def test_little_memory_still_gives_a_solution(memory, monkeypatch):
     assert (records["status"] == Status.UNPROVEN).all()
 
 
-def test_a_solution_too_long_for_a_row_is_a_limit_that_says_so():
+@pytest.mark.parametrize("goal", ["blank-last", "blank-first", "snail"])
+@pytest.mark.parametrize("shape", ["2x128", "128x2", "3x85", "64x4"])
+def test_the_thinnest_boards_have_a_solution_that_fits_a_row(shape, goal):
+    puzzle = puzzle_of(shape, goal)
+    [record] = search(puzzle, seeded_boards(puzzle, 1), node_limit=1).records
+    assert record["status"] == Status.UNPROVEN
+    assert record["length"] / record["lower_bound"] < 3
+
+
+@pytest.mark.parametrize(
+    ("shape", "goal"), [("2x4", "snail"), ("4x2", "blank-first"), ("3x3", "snail")]
+)
+def test_the_bound_for_thin_boards_is_never_too_high(shape, goal):
+    puzzle = puzzle_of(shape, goal)
+    boards = seeded_boards(puzzle, 2000)
+    bounds = np.array([least_length(puzzle, board) for board in boards])
+    assert (bounds <= optimal_lengths(puzzle, boards)).all()
+    assert (bounds > estimates(manhattan(puzzle), boards)).any()
+
+
+def test_a_board_with_no_solution_that_fits_a_row_says_so_without_a_limit():
     puzzle = puzzle_of("2x128")
-    answers = search(puzzle, seeded_boards(puzzle, 1), node_limit=1)
+    # Turned half round, every tile has to pass every other: 255 * 254 / 2 moves.
+    board = puzzle.goal_board[::-1].copy()[np.newaxis]
+    assert puzzle.solvable(board).all()
+    answers = search(puzzle, board)
     assert answers.records["status"].tolist() == [Status.LIMIT]
-    assert "32,000 moves" in answers.messages[0]
+    assert answers.records["lower_bound"][0] > 32_000
+    assert "every solution has more than 32,000 moves" in answers.messages[0]

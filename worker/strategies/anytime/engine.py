@@ -14,6 +14,7 @@ from tilesweep.shared.vocabulary import Status
 from tilesweep.shared.work.answers import Answers
 from tilesweep.worker.budget import NO_NODE_LIMIT, Budget, stop_flag
 from tilesweep.worker.native import now
+from tilesweep.worker.strategies.anytime import thin_boards
 from tilesweep.worker.strategies.anytime.beam import Beam, Guide, search_beam
 from tilesweep.worker.strategies.anytime.construction import Plan, construct
 from tilesweep.worker.strategies.batches import EFFORT, TOO_LONG_MESSAGE, Measured, pack_turns
@@ -26,6 +27,7 @@ _WIDENING = 4
 # The first guides every beam until memory allows none wider; then each other one has its turn.
 _ESTIMATE_WEIGHTS = (6, 4, 9, 3, 12, 5, 7, 16)
 _NO_SOLUTION = MOST_MOVES + 2
+_NONE_FITS_MESSAGE = f"every solution has more than {MOST_MOVES:,} moves, the most a row holds"
 
 
 @dataclass
@@ -51,9 +53,14 @@ class _Progress:
         return min(self.budget.time_limit, self.budget.patience) - (now() - self.started)
 
     @property
+    def is_settled(self) -> bool:
+        """Whether the solution is proven shortest, or none can fit into a row."""
+        return self.lower_bound >= self.length or self.lower_bound > MOST_MOVES
+
+    @property
     def goes_on(self) -> bool:
         within_limits = self.generated < self.budget.node_limit and self.seconds_left > 0
-        return self.lower_bound < self.length and within_limits and not self.budget.stop[0]
+        return not self.is_settled and within_limits and not self.budget.stop[0]
 
     @property
     def interrupted(self) -> bool:
@@ -61,7 +68,7 @@ class _Progress:
         budget, seconds = self.budget, now() - self.started
         over_limit = self.generated >= budget.node_limit or seconds >= budget.time_limit
         called_off = bool(budget.stop[0]) or seconds >= budget.patience
-        return called_off and not over_limit and self.lower_bound < self.length
+        return called_off and not over_limit and not self.is_settled
 
     def allowance(self, nodes: int = NO_NODE_LIMIT) -> Budget:
         """The budget of one step: what is left, and no more than so many nodes."""
@@ -78,7 +85,7 @@ class AnytimeEngine:
     """`estimator` is for the lower bound. The beams need no more than linear conflict."""
 
     def __init__(self, puzzle: Puzzle, estimator: Estimator, memory: int) -> None:
-        self._plan = Plan.of(puzzle)
+        self._puzzle, self._plan = puzzle, Plan.of(puzzle)
         self._beam = Beam.within(memory, puzzle, linear_conflict(puzzle))
         self._guides = [Guide.of(puzzle, weight) for weight in _ESTIMATE_WEIGHTS]
         self._prover = DepthFirstEngine(puzzle, estimator)
@@ -108,12 +115,20 @@ class AnytimeEngine:
         self._prove(progress, _FIRST_PROOF_NODES)
         if progress.moves is None:
             self._finish(progress, progress.board, 0)
+            if thin_boards.is_thin(self._puzzle):
+                self._use_thinness(progress)
         for guide, width in self._beams(progress):
             generated = self._run_beam(progress, guide, width)
             if progress.goes_on:
                 self._prove(progress, math.ceil(generated * self._proof_share))
         if progress.goes_on:
             self._prove(progress, NO_NODE_LIMIT)
+
+    def _use_thinness(self, progress: _Progress) -> None:
+        least = thin_boards.least_length(self._puzzle, progress.board)
+        least += (least - progress.lower_bound) % 2  # Bounds have the parity of the solutions.
+        progress.lower_bound = max(progress.lower_bound, least)
+        self._finish(progress, *thin_boards.gather(self._puzzle, progress.board, self._turns))
 
     def _beams(self, progress: _Progress) -> Iterator[tuple[Guide, int]]:
         """Each beam to run. Half a beam finds nothing, so the last are cut to the time left."""
@@ -171,9 +186,9 @@ def _answer(progress: _Progress) -> Answers:
     if progress.interrupted:
         return answer
     if progress.moves is None:
-        record["status"], answer.messages[0] = Status.LIMIT, TOO_LONG_MESSAGE
+        record["status"] = Status.LIMIT
+        answer.messages[0] = _NONE_FITS_MESSAGE if progress.is_settled else TOO_LONG_MESSAGE
     else:
-        proven = progress.lower_bound == progress.length
-        record["status"] = Status.SOLVED if proven else Status.UNPROVEN
+        record["status"] = Status.SOLVED if progress.is_settled else Status.UNPROVEN
         record["length"], answer.moves = progress.length, progress.moves[np.newaxis]
     return answer
