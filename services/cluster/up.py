@@ -20,6 +20,8 @@ from tilesweep.services.cluster.discovery import (
     write_private,
 )
 from tilesweep.services.cluster.redis_server import OwnRedis
+from tilesweep.services.http.access import Access, configured_token
+from tilesweep.services.http.listening import listen
 from tilesweep.shared.errors import InputError, ServiceError
 from tilesweep.shared.ledger.stores import Stores
 from tilesweep.shared.network.address import Address, Service
@@ -77,7 +79,8 @@ class Up:
     listen: str | None
     memory: int | None
     cores: int | None
-    api_arguments: list[str]
+    host: str
+    port: int
 
     def run(self) -> None:
         """Serve until `KeyboardInterrupt`."""
@@ -88,6 +91,7 @@ class Up:
                 stack.enter_context(FileLock(folder / "up.lock", timeout=0))
             except Timeout:
                 raise ServiceError(f"`tilesweep up` is already running on {folder}.") from None
+            self._try_api_address()
             service, servers = self._start_redis(stack)
             Stores.of(service).check()
             parts: list[Part] = []
@@ -99,6 +103,11 @@ class Up:
                 time.sleep(_WATCH_SECONDS)
                 for part in servers + parts:
                     part.keep_alive()
+
+    def _try_api_address(self) -> None:
+        """Raise what would stop the API, before anything is started or announced."""
+        access = Access(self.host, configured_token())
+        listen(access.host, self.port).close()
 
     def _start_redis(self, stack: ExitStack) -> tuple[Service, list[Part]]:
         if service := configured_service(self.redis):
@@ -128,7 +137,7 @@ class Up:
         commands = {
             "collector": [],
             "worker": ["--workers", str(self.cores)] if self.cores else [],
-            "api": self.api_arguments,
+            "api": ["--host", self.host, "--port", str(self.port)],
         }
         return [
             Part(name, [*TILESWEEP, name, *arguments], _environment(service))

@@ -15,6 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 
 from tilesweep.shared.errors import InputError
+from tilesweep.shared.settings import load_settings
 
 ANY_ORIGIN = "*"
 TICKET_SECONDS = 60
@@ -32,6 +33,11 @@ def is_loopback(host: str) -> bool:
         return ip_address(host).is_loopback
     except ValueError:
         return host.lower() == "localhost"
+
+
+def configured_token() -> str | None:
+    secret = load_settings().api_token
+    return secret.get_secret_value() if secret else None
 
 
 def parse_origin(text: str) -> str:

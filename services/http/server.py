@@ -11,7 +11,7 @@ from tilesweep.services.cluster import Client
 from tilesweep.services.http import waiting
 from tilesweep.services.http.access import Access
 from tilesweep.services.http.app import create_app
-from tilesweep.shared.errors import ServiceError
+from tilesweep.services.http.listening import listen
 from tilesweep.shared.network.connection import REPLY_SECONDS
 
 _SHUTDOWN_SECONDS = 3  # For uploads and downloads that are under way.
@@ -36,7 +36,7 @@ class _Server(uvicorn.Server):
 def serve(client: Client, access: Access, port: int) -> None:
     """Answer requests until a signal comes. Port 0 is any free port."""
     app = create_app(client, access)
-    with _listen(access.host, port) as listener:
+    with listen(access.host, port) as listener:
         host = f"[{access.host}]" if listener.family == socket.AF_INET6 else access.host
         url = f"http://{host}:{listener.getsockname()[1]}"
         announcement = f"Hints: {url}/hint" if access.hints_only else f"Dashboard: {url}"
@@ -50,12 +50,3 @@ def serve(client: Client, access: Access, port: int) -> None:
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS + REPLY_SECONDS,
         )
         _Server(config).run([listener])
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        return socket.create_server((host, port), family=family)
-    except OSError as error:
-        cause = f"cannot listen on {host}, port {port}: {error.strerror}"
-        raise ServiceError(f"{cause}. Choose another --port or --host.") from None

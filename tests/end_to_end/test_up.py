@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import signal
+import socket
 import stat
 import subprocess
 import sys
@@ -92,7 +93,7 @@ def test_up_listens_with_a_password_that_it_never_prints_and_restarts_its_parts(
 
 def test_up_says_how_to_install_redis(monkeypatch):
     monkeypatch.setenv("PATH", "")
-    missing = run_process("up")
+    missing = run_process("up", "--port", 0)
     assert (missing.status, "apt install redis-server" in missing.stderr) == (2, True)
 
 
@@ -101,8 +102,19 @@ def test_up_says_how_to_install_redis(monkeypatch):
     [("--listen", "no such:thing"), ("--redis-memory", "plenty"), ("--redis-memory", "8")],
 )
 def test_up_names_a_bad_option(option, value):
-    bad = run_process("up", option, value)
+    bad = run_process("up", "--port", 0, option, value)
     assert (bad.status, option in bad.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("host", "cause"), [("127.0.0.1", "another --port"), ("0.0.0.0", "TILESWEEP_API_TOKEN")]
+)
+def test_up_starts_nothing_if_the_api_could_not_listen(host, cause):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        refused = run_process("up", "--host", host, "--port", taken.getsockname()[1])
+    [line] = refused.stderr.splitlines()
+    assert (refused.status, cause in line) == (2, True)
+    assert not (service_folder() / "redis.conf").exists()
 
 
 def compose_services():

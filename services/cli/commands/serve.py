@@ -63,7 +63,7 @@ def up(
             f"give at least {_LEAST_REDIS_MEMORY // 10**6}MB, with its unit"
         )
     with _serving("up"):
-        Up(redis, listen, memory, workers, ["--host", host, "--port", str(port)]).run()
+        Up(redis, listen, memory, workers, host, port).run()
 
 
 @contextmanager

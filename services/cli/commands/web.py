@@ -30,13 +30,11 @@ def api(
 ) -> None:
     """Serve the HTTP API and the dashboard."""
     from tilesweep.services.cluster import Client
-    from tilesweep.services.http.access import Access, parse_origin
+    from tilesweep.services.http.access import Access, configured_token, parse_origin
     from tilesweep.services.http.server import serve
-    from tilesweep.shared.settings import load_settings
 
-    secret = load_settings().api_token
-    token = secret.get_secret_value() if secret else None
-    access = Access(host, token, frozenset(map(parse_origin, allow_origin or ())), hints_only)
+    origins = frozenset(map(parse_origin, allow_origin or ()))
+    access = Access(host, configured_token(), origins, hints_only)
     with Client(redis) as client:
         serve(client, access, port)
 
