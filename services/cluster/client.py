@@ -116,7 +116,9 @@ class Client:
 
     def job(self, id: str) -> Job:
         """The job with this id, or `UnknownJobError`."""
-        return Job(self._ledger, watching.read_progress(self._ledger, str(id).strip()).id)
+        id = str(id).strip()
+        watching.find_job(self._ledger, id)
+        return Job(self._ledger, id)
 
     def jobs(self, limit: int = 100) -> list[dict[str, Any]]:
         """The status of each of the newest jobs."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tilesweep.shared.ledger.ledger import MESSAGES_KEY, Ledger
-from tilesweep.shared.ledger.records import Tally
+from tilesweep.shared.ledger.records import Tally, UnreadableError, reading
 from tilesweep.shared.ledger.working import VANISH_STRIKES
 from tilesweep.shared.network.connection import Access
 from tilesweep.shared.work.encoding import decode
@@ -36,8 +36,13 @@ def survey(ledger: Ledger) -> Survey:
 def collect(ledger: Ledger, job: str) -> None:
     """Add a job's new commits to its statistics, and mark it done after the last."""
     inbox = ledger.call("collecting.read_inbox", Access.READS, job=job)
-    tally = Tally.decoded(inbox["tally"])
-    tally.add([decode(commit) for commit in inbox["commits"]], inbox["now"])
+    try:
+        with reading(f"The statistics of job {job}"):
+            tally = Tally.decoded(inbox["tally"])
+            tally.add([decode(commit) for commit in inbox["commits"]], inbox["now"])
+    except UnreadableError as error:  # The other jobs still need their collector.
+        ledger.call("collecting.give_up", Access.SETTLES, job=job, message=str(error))
+        return
     ledger.call(
         "collecting.fold_inbox",
         Access.SETTLES,

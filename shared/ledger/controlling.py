@@ -1,7 +1,7 @@
 """Cancelling, retrying and deleting a job."""
 
 from tilesweep.shared.ledger.ledger import Ledger, queue_entries
-from tilesweep.shared.ledger.records import JobSpec
+from tilesweep.shared.ledger.records import JobSpec, reading
 from tilesweep.shared.ledger.watching import unknown_job
 from tilesweep.shared.network.connection import Access
 from tilesweep.shared.work.answers import Answered
@@ -32,7 +32,8 @@ def _reopen(ledger: Ledger, job: str, piece: bytes) -> int:
     stored = ledger.call("controlling.read_retryable", Access.READS, job=job, piece=piece)
     if not stored:
         return 0  # Another `retry` came first.
-    answered: Answered = decode(stored)
+    with reading(f"A page of the rows of job {job}"):
+        answered: Answered = decode(stored)
     proven = answered.answers.records["lower_bound"].clip(min=0)
     counted = Statistics.of(answered)
     uncounted = Statistics(

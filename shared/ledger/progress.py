@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from tilesweep.shared.ledger.records import JobSpec, Tally
+from tilesweep.shared.ledger.records import JobSpec, Tally, reading
 from tilesweep.shared.work.encoding import decode
 from tilesweep.shared.work.pages import MOST_PAGE_ROWS
 from tilesweep.shared.work.splitting import SplitSearch
@@ -51,13 +51,15 @@ class Progress:
     @classmethod
     def of(cls, job: dict[str, Any], redis_full: bool) -> "Progress":
         """From what Lua's `describe` returns."""
-        spec, tally = JobSpec.decoded(job["spec"]), Tally.decoded(job["tally"])
+        id = job["job"].decode()
+        with reading(f"Job {id}"):
+            spec, tally = JobSpec.decoded(job["spec"]), Tally.decoded(job["tally"])
+            searches = [decode(search) for search in job["searches"][1::2]]
         state, message = _state(job, redis_full)
         rate = tally.recent_rate(job["now"]) if state is State.RUNNING and job["sealed"] else 0
-        rows, searches = job["searches"][::2], job["searches"][1::2]
         sweep_pages = -(-(job["total"] - job["uncut"]) // MOST_PAGE_ROWS)
         return cls(
-            id=job["job"].decode(),
+            id=id,
             spec=spec,
             state=state,
             message=message.decode() if message else _ADVICE.get(state),
@@ -68,7 +70,7 @@ class Progress:
             created=job["created"],
             seconds=job["seconds"],
             seconds_left=job["open"] / rate if rate else None,
-            searches=dict(sorted(zip(map(int, rows), map(decode, searches), strict=True))),
+            searches=dict(sorted(zip(map(int, job["searches"][::2]), searches, strict=True))),
         )
 
     @property

@@ -1,14 +1,33 @@
 """What the ledger stores of a job beside its rows."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from tilesweep.shared.boards.sweeps import Sweep
+from tilesweep.shared.errors import ServiceError, TilesweepError
 from tilesweep.shared.options import SolveOptions
 from tilesweep.shared.work.encoding import decode, encode
 from tilesweep.shared.work.statistics import Statistics
 
 RATE_WINDOW_SECONDS = 30
+
+
+class UnreadableError(ServiceError):
+    """A part of a job in Redis is damaged, or comes from a newer release."""
+
+
+@contextmanager
+def reading(what: str) -> Iterator[None]:
+    """Around decoding, where bad bytes can raise nearly anything."""
+    try:
+        yield
+    except Exception as error:
+        cause = (
+            str(error) if isinstance(error, TilesweepError) else f"It is damaged: {error!r:.100}."
+        )
+        raise UnreadableError(f"{what} cannot be read from Redis. {cause}") from None
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Any
 from tilesweep.shared.errors import UnknownJobError
 from tilesweep.shared.ledger.ledger import Ledger
 from tilesweep.shared.ledger.progress import Progress
+from tilesweep.shared.ledger.records import reading
 from tilesweep.shared.network.connection import Access, RedisFullError
 from tilesweep.shared.work.encoding import decode
 from tilesweep.shared.work.pages import MOST_PAGE_ROWS, Page
@@ -25,11 +26,17 @@ def is_full(ledger: Ledger) -> bool:
     return False
 
 
-def read_progress(ledger: Ledger, job: str) -> Progress:
+def find_job(ledger: Ledger, job: str) -> dict[str, Any]:
+    """What Redis holds of a job, undecoded, so that a damaged one can still be deleted."""
     # Anything but an id could name one of a job's other keys.
     reply = job.isalnum() and ledger.call("watching.read_job", Access.READS, job=job)
     if not reply:
         raise unknown_job(job)
+    return dict(reply)
+
+
+def read_progress(ledger: Ledger, job: str) -> Progress:
+    reply = find_job(ledger, job)
     return Progress.of(reply, not (reply["done"] or reply["running"]) and is_full(ledger))
 
 
@@ -71,10 +78,11 @@ class PageReader:
         if not reply["exists"]:
             raise unknown_job(self._job.id)
         page = Page(self._sweep_page.first_row, self._sweep_page.size)
-        if reply["header"]:
-            page = decode(reply["header"])
-            self._size = page.size
-        page.answered += map(decode, reply["pieces"])
+        with reading(f"A page of the rows of job {self._job.id}"):
+            if reply["header"]:
+                page = decode(reply["header"])
+                self._size = page.size
+            page.answered += map(decode, reply["pieces"])
         return page, reply["filled"]
 
 

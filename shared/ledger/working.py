@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilesweep.shared.ledger.ledger import MESSAGES_KEY, Ledger, queue_entries
-from tilesweep.shared.ledger.records import JobSpec
+from tilesweep.shared.ledger.records import JobSpec, reading
 from tilesweep.shared.network.connection import Access
 from tilesweep.shared.vocabulary import Status
 from tilesweep.shared.work.answers import Answered
@@ -23,11 +23,14 @@ from tilesweep.shared.work.statistics import Statistics
 VANISH_STRIKES = 1
 CRASH_STRIKES = 4
 MOST_STRIKES = 3 * CRASH_STRIKES
+# By then even cutting the chunk up, or failing its board, has crashed time and again.
+HOPELESS_STRIKES = 2 * MOST_STRIKES
 
 
 @dataclass
 class Claim:
     job: str
+    first_row: int
     token: str
     strikes: int
     last_crash: str
@@ -35,13 +38,15 @@ class Claim:
 
     @property
     def spec(self) -> JobSpec:
-        return JobSpec.decoded(self._reply["spec"])
+        with reading(f"The specification of job {self.job}"):
+            return JobSpec.decoded(self._reply["spec"])
 
     @cached_property
     def chunk(self) -> Chunk:
-        sweep, row = self.spec.sweep, self._reply["row"]
+        sweep, row = self.spec.sweep, self.first_row
         if self._reply["encoded"] or sweep is None:
-            chunk: Chunk = decode(self._reply["encoded"])
+            with reading(f"The chunk from row {row + 1:,}"):
+                chunk: Chunk = decode(self._reply["encoded"])
             return chunk
         return SweepChunk(sweep, row, min(row + chunk_size(sweep.puzzle), self._reply["total"]))
 
@@ -59,10 +64,8 @@ class Holder:
         reply = self._call("claim", Access.GROWS, token=token, lease=self._ledger.lease_seconds)
         if not reply:
             return None
-        strikes = reply["strikes"]
-        return Claim(
-            reply["job"].decode(), token, strikes["count"], strikes["cause"].decode(), reply
-        )
+        job, strikes = reply["job"].decode(), reply["strikes"]
+        return Claim(job, reply["row"], token, strikes["count"], strikes["cause"].decode(), reply)
 
     def renew(self, claim: Claim) -> bool:
         """Whether to go on: not if the lease is lost, the job stopped, or the search over."""
@@ -110,6 +113,11 @@ class Holder:
     def refuse(self, claim: Claim, message: str) -> None:
         """End a job that no worker could run."""
         self._call("refuse", job=claim.job, message=message)
+
+    def set_aside(self, claim: Claim, cause: str) -> None:
+        """Keep a chunk that cannot be run for `retry`. Its job fails once the rest is solved."""
+        fix = f"The other rows are answered, and `tilesweep retry {claim.job}` tries again."
+        self._call("set_aside", token=claim.token, message=f"{cause} {fix}")
 
     def explain(self, claim: Claim, state: str, message: str, seconds: float) -> None:
         """Have `status` say, for some seconds, what holds the job up."""

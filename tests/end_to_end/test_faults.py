@@ -13,6 +13,7 @@ from tests.cluster import PASSWORD, POISONED, TILESWEEP, Cluster, RedisServer, f
 from tests.namespaces import new_host, on_tiny_disk
 from tests.reference import data_boards, published_histogram
 from tilesweep.shared.ledger.ledger import MESSAGES_KEY
+from tilesweep.shared.work.encoding import encode
 from tilesweep.worker.tasks.app import TASK_NAME, make_app
 
 LEASE = 2
@@ -64,6 +65,40 @@ def test_a_board_that_always_crashes_its_process_alone_fails_and_says_how(bare_c
     bare_cluster.start_worker(1)
     assert job.retry() == 1
     assert job.results().lengths.tolist() == lengths
+
+
+@pytest.mark.parametrize(
+    ("stored", "cause"),
+    [
+        (b"\x92\x01\xc7\x05junk", "row 1 cannot be read from Redis. It is damaged"),
+        (b"\x92\x63\xc0", "format version 99"),
+        (encode("no chunk"), "row 1 crashed every time"),
+    ],
+    ids=["damaged", "newer", "no chunk"],
+)
+def test_an_unreadable_chunk_fails_its_job_after_the_rest_and_is_kept(service, stored, cause):
+    job = service.client.submit(["1 2 3 4 5 6 0 7 8", "1 2 0 3"])
+    redis, chunks = service.server.redis, f"tilesweep:job:{job.id}:chunks"
+    [first] = redis.zrange(f"tilesweep:job:{job.id}:queue", 0, 0)
+    sound = redis.hget(chunks, first)
+    redis.hset(chunks, first, stored)
+    service.start_worker(1)
+    status = job.wait(120).status()
+    assert (status["state"], status["histogram"]) == ("failed", {"1": 1})
+    assert cause in status["message"]
+
+    redis.hset(chunks, first, sound)
+    assert job.retry() == 1
+    assert job.results().lengths.tolist() == [2, 1]
+
+
+def test_a_job_whose_specification_is_damaged_is_stopped_and_can_be_deleted(service):
+    job = service.client.sweep("4x4", random=10**9, stats_only=True)
+    service.server.redis.hset(f"tilesweep:job:{job.id}", "spec", b"\x92\x01")
+    service.start_worker(1)
+    until(lambda: not service.client.backlog()["jobs"], what="the job to stop")
+    assert f"Job {job.id} cannot be read" in service.run("status", job.id).stderr
+    assert service.run("delete", job.id).returncode == 0
 
 
 def test_a_killed_producer_leaves_a_job_that_never_looks_complete(service):

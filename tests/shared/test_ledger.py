@@ -337,6 +337,39 @@ def test_a_part_that_always_crashes_fails_its_row_and_keeps_the_bound(client, le
     assert (row.status, row.lower_bound, "on purpose" in row.message) == ("failed", 50, True)
 
 
+def test_a_part_that_is_set_aside_fails_the_job_unless_a_sibling_finds_the_solution(
+    client, ledger, holders
+):
+    job = submit(client, 1)
+    split_in_two(holders[0])
+    first, second = holders[0].claim(), holders[1].claim()
+    holders[0].set_aside(first, "On purpose.")
+    collect(ledger)
+    assert not job.status()["ended"]
+    holders[1].commit(second, exhausted(second.chunk))
+    collect(ledger)
+    assert (job.status()["state"], "On purpose" in job.status()["message"]) == ("failed", True)
+
+    job.retry()
+    again = holders[0].claim()
+    holders[0].commit(again, Outcome(slice=Slice(again.chunk, 1, 0.1)))
+    first, second = holders[0].claim(), holders[1].claim()
+    holders[0].set_aside(first, "On purpose.")
+    holders[1].commit(second, exhausted(second.chunk, solution=np.zeros(13, np.uint8)))
+    job.retry()
+    assert isinstance(holders[0].claim().chunk, FoundChunk)
+    assert holders[1].claim() is None
+
+
+def test_damaged_statistics_fail_their_job_and_no_other(client, ledger, holders, redis_server):
+    damaged, sound = submit(client, 1), submit(client, 1)
+    redis_server.redis.rpush(f"tilesweep:job:{damaged.id}:inbox", b"\x92\x01")
+    drain(holders[0], ledger)
+    assert [job.status()["state"] for job in (damaged, sound)] == ["failed", "done"]
+    assert "statistics" in damaged.status()["message"]
+    assert collecting.survey(ledger).uncollected == []
+
+
 def test_one_vanished_worker_does_not_cut_a_chunk_up(client, ledger, holders, redis_server):
     submit(client, 64)
     holders[0].claim()

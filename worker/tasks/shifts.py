@@ -4,13 +4,16 @@ import logging
 import os
 import time
 from contextlib import suppress
+from functools import partial
 
 from tilesweep.shared.errors import InputError, ServiceError, StorageError
 from tilesweep.shared.ledger.progress import State
+from tilesweep.shared.ledger.records import UnreadableError
 from tilesweep.shared.ledger.stores import Stores
-from tilesweep.shared.ledger.working import Claim, Holder
+from tilesweep.shared.ledger.working import HOPELESS_STRIKES, Claim, Holder
 from tilesweep.shared.network.connection import patiently
-from tilesweep.shared.work.chunks import FoundChunk, Outcome
+from tilesweep.shared.options import SolveOptions
+from tilesweep.shared.work.chunks import Chunk, FoundChunk, Outcome
 from tilesweep.worker.solver import ChunkSolver
 from tilesweep.worker.tasks import crashes
 from tilesweep.worker.tasks.crew import Crew, Seat
@@ -66,16 +69,9 @@ class Shifts:
 
     def _take_turn(self, claim: Claim) -> None:
         try:
-            with self._keeper.keeping(claim) as stop:
-                outcome = crashes.verdict(claim) or self._solver.solve(
-                    claim.chunk, claim.spec.options, stop
-                )
-                self._end_explanation(claim)
-                if patiently(lambda: self._holder.commit(claim, outcome)):
-                    self._count(outcome)
-        except InputError as error:
-            message = str(error)
-            patiently(lambda: self._holder.refuse(claim, message))
+            self._solve(claim, claim.spec.options)
+        except (InputError, UnreadableError) as error:  # Every chunk of the job would meet it.
+            patiently(partial(self._holder.refuse, claim, str(error)))
         except StorageError as error:
             # The fault is this machine's, so another worker may well manage.
             self._explain(claim, State.NO_STORAGE, str(error))
@@ -86,14 +82,34 @@ class Shifts:
             cause = f"{type(error).__name__}: {error}"[:200]
             patiently(lambda: self._holder.report_crash(cause))
 
-    def _count(self, outcome: Outcome) -> None:
+    def _solve(self, claim: Claim, options: SolveOptions) -> None:
+        if claim.strikes >= HOPELESS_STRIKES:
+            where = f"The chunk from row {claim.first_row + 1:,}"
+            self._set_aside(claim, f"{where} crashed every time: {claim.last_crash}.")
+            return
+        try:
+            chunk = claim.chunk
+        except UnreadableError as error:
+            self._set_aside(claim, str(error))
+            return
+        with self._keeper.keeping(claim) as stop:
+            outcome = crashes.verdict(claim) or self._solver.solve(chunk, options, stop)
+            self._end_explanation(claim)
+            if patiently(lambda: self._holder.commit(claim, outcome)):
+                self._count(chunk, outcome)
+
+    def _set_aside(self, claim: Claim, cause: str) -> None:
+        log.error("Job %s: %s", claim.job, cause)
+        patiently(lambda: self._holder.set_aside(claim, cause))
+
+    def _count(self, chunk: Chunk, outcome: Outcome) -> None:
         if outcome.slice:
             self._seat.nodes += outcome.slice.nodes
         if outcome.answered:
             records = outcome.answered.answers.records
             self._seat.boards += len(records)
             # A split search's nodes were counted slice by slice.
-            if not (self._claim and isinstance(self._claim.chunk, FoundChunk)):
+            if not isinstance(chunk, FoundChunk):
                 self._seat.nodes += int(records["nodes"][~records["cached"]].sum())
 
     def _on_build(self, what: str, fraction: float) -> None:

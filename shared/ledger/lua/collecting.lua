@@ -61,14 +61,22 @@ local function fold_inbox(request)
   if not exists(job) or number(job, 'version') ~= request.version then return end
   call('HSET', job_key(job), 'tally', request.tally, 'version', request.version + 1)
   call('LTRIM', job_key(job, 'inbox'), request.commits, -1)
-  if call('EXISTS', job_key(job, 'inbox')) == 1 then return ring('collector', 1) end
+  if has(job, 'inbox') then return ring('collector', 1) end
 
   call('SREM', key('uncollected'), job)
-  if field(job, 'sealed') and number(job, 'open') == 0 then
+  if not field(job, 'sealed') then return end
+  if number(job, 'open') == 0 then
     call('HSET', job_key(job), 'done', 1)
     call('HDEL', job_key(job), 'stopped', 'message')
     stop_clock(job)
+  elseif has(job, 'aside') and not (has_work_to_claim(job) or has(job, 'running')) then
+    stop(job, 'failed', field(job, 'aside_message'))
   end
+end
+
+local function give_up(request)
+  stop(request.job, 'failed', request.message)
+  call('SREM', key('uncollected'), request.job)
 end
 
 local function leave(request)

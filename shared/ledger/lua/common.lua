@@ -15,6 +15,7 @@
 --   job:ID             hash    its specification, counters, state and statistics
 --   job:ID:queue       zset    chunk -> its first row. A chunk is named SEQUENCE:PAGE.
 --   job:ID:running     zset    holder -> first row of its chunk
+--   job:ID:aside       zset    chunk that no worker could run -> its first row
 --   job:ID:chunks      hash    chunk -> its encoding; a sweep's ranges need none
 --   job:ID:strikes     hash    chunk -> {count, cause} of the crashes under it
 --   job:ID:searches    hash    row -> state of its split search
@@ -24,8 +25,8 @@
 --   job:ID:retryable   hash    PAGE:N -> rows that ended as `limit` or `failed`
 --
 -- An unanswered row is always in exactly one chunk (or one search, or the uncut rest of a
--- sweep), and a chunk is either queued or held. No key has a time to live, so no `volatile`
--- eviction policy can touch one.
+-- sweep), and a chunk is queued, held or set aside. No key has a time to live, so no
+-- `volatile` eviction policy can touch one.
 
 local call = redis.call
 local clock = call('TIME')
@@ -51,6 +52,14 @@ end
 
 local function exists(job)
   return call('EXISTS', job_key(job)) == 1
+end
+
+local function has(job, part)
+  return call('EXISTS', job_key(job, part)) == 1
+end
+
+local function has_work_to_claim(job)
+  return has(job, 'queue') or number(job, 'uncut') > 0
 end
 
 local function page_of(chunk)
@@ -155,7 +164,9 @@ local function delete(job)
     call('ZREM', key(index), job)
   end
   call('SREM', key('uncollected'), job)
-  local parts = {'queue', 'chunks', 'strikes', 'searches', 'inbox', 'pages', 'final', 'retryable'}
+  local parts = {
+    'queue', 'aside', 'chunks', 'strikes', 'searches', 'inbox', 'pages', 'final', 'retryable',
+  }
   for _, part in ipairs(parts) do
     call('UNLINK', job_key(job, part))
   end

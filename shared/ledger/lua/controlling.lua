@@ -19,6 +19,11 @@ local function resume(request)
   local job = request.job
   if not exists(job) then return false end
   call('HSET', job_key(job), 'spec', request.spec)
+  if has(job, 'aside') then
+    call('ZUNIONSTORE', job_key(job, 'queue'), 2, job_key(job, 'queue'), job_key(job, 'aside'))
+    call('DEL', job_key(job, 'aside'))
+    offer(job)
+  end
   if field(job, 'stopped') then
     call('HDEL', job_key(job), 'stopped', 'message')
     restart_clock(job)

@@ -31,9 +31,7 @@ local function claim(request)
     end
     chunk, row = next_chunk(job)
   end
-  if call('EXISTS', job_key(job, 'queue')) == 1 or number(job, 'uncut') > 0 then
-    call('ZADD', key('turns'), now, job)
-  end
+  if has_work_to_claim(job) then call('ZADD', key('turns'), now, job) end
 
   local lease = {job = job, chunk = chunk, row = row, token = request.token}
   call('HSET', key('held'), request.holder, cmsgpack.pack(lease))
@@ -69,9 +67,11 @@ end
 -- Running parts lose their leases too, so none can reach a later search of the same row.
 local function end_search(job, row)
   call('HDEL', job_key(job, 'searches'), row)
-  for _, chunk in ipairs(call('ZRANGE', job_key(job, 'queue'), row, row, 'BYSCORE')) do
-    call('ZREM', job_key(job, 'queue'), chunk)
-    discard(job, chunk)
+  for _, waiting in ipairs({job_key(job, 'queue'), job_key(job, 'aside')}) do
+    for _, chunk in ipairs(call('ZRANGE', waiting, row, row, 'BYSCORE')) do
+      call('ZREM', waiting, chunk)
+      discard(job, chunk)
+    end
   end
   for _, holder in ipairs(call('ZRANGE', job_key(job, 'running'), row, row, 'BYSCORE')) do
     discard(job, lease_of(holder).chunk)
@@ -117,6 +117,7 @@ local function commit(request)
   end
   if request.answered then store(job, page, request.answered) end
   enqueue(job, page, request.chunks)
+  if has(job, 'aside') then call_collector(job) end -- This may be all that the job can do.
   return 'committed'
 end
 
@@ -127,6 +128,16 @@ end
 local function refuse(request)
   stop(request.job, 'failed', request.message)
   release(request.holder, 0)
+end
+
+local function set_aside(request)
+  local lease = own_lease(request)
+  if not lease then return end
+  end_lease(request.holder, lease.job)
+  call('HDEL', job_key(lease.job, 'strikes'), lease.chunk)
+  call('ZADD', job_key(lease.job, 'aside'), lease.row, lease.chunk)
+  call('HSET', job_key(lease.job), 'aside_message', request.message)
+  call_collector(lease.job)
 end
 
 local function explain(request)
