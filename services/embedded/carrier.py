@@ -18,6 +18,7 @@ from tilesweep.worker.solver import ChunkSolver
 MOST_WORKERS = 1024
 _PAGES_AHEAD = 8  # Read while an earlier page is unfinished; this bounds the memory.
 _REPORT_SECONDS = 0.1
+_CHECKPOINT_SECONDS = 0.5
 _STOP_SECONDS = 3.0  # A thread that is compiling cannot stop, and has nothing to save.
 
 
@@ -44,6 +45,8 @@ class Carrier:
         self._threads: list[threading.Thread] = []
         self._fault: BaseException | None = None
         self._over = False
+        self._cache = SqliteCache(self._home)  # The caller's thread's; each solver has its own.
+        self._checkpointed = time.monotonic()
 
     def run(self, pages: Iterator[Page]) -> Generator[Page, None, None]:
         schedule = self.schedule
@@ -56,10 +59,20 @@ class Carrier:
                 self._watcher.progress(schedule.rows_done, total, remark)
                 if finished is not None:
                     yield finished
-                elif wants_rows and not self._admit(next(pages, None)):
+                elif not wants_rows:
+                    self._tend_cache()
+                elif not self._admit(next(pages, None)):
                     total = schedule.rows_admitted
         finally:
             self._stop()
+            self._cache.close()
+
+    def _tend_cache(self) -> None:
+        """This thread is idle, so it waits for the disk in the solvers' place."""
+        is_due = time.monotonic() - self._checkpointed >= _CHECKPOINT_SECONDS
+        if is_due and self.schedule.options.uses_cache:
+            self._cache.checkpoint()
+            self._checkpointed = time.monotonic()
 
     def _admit(self, page: Page | None) -> bool:
         if page is None:

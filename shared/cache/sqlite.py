@@ -89,6 +89,11 @@ class SqliteCache:
             database.execute("INSERT OR IGNORE INTO puzzles VALUES (NULL, :rows, :goal)", batch)
             database.execute(_PUT, batch)
 
+    def checkpoint(self) -> None:
+        """Move the log into the file, and wait for the disk. Otherwise some `put` has to."""
+        with self._transaction() as database:
+            database.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
     def counts(self) -> dict[Puzzle, int]:
         query = "SELECT count(*) FROM solutions WHERE puzzle = ?"
         with self._transaction() as database:
