@@ -50,21 +50,19 @@ def encode_values(answers: Answers) -> NDArray[np.bytes_]:
     return values.view(f"S{values.shape[1]}").ravel()
 
 
-def decode_values(stored: Sequence[bytes | None]) -> Answers:
-    """`solved` and cached for each value, and pending for each `None` or empty one."""
-    texts = np.array([value or b"" for value in stored], np.bytes_)
-    codes = texts.astype(f"S{_LENGTH_BYTES}").view("<u2")
-    lengths = codes.astype(np.int16) - 1
+def decode_values(stored: NDArray[np.bytes_]) -> Answers:
+    """`solved` and cached for each value, and pending for each empty one."""
+    lengths = stored.astype(f"S{_LENGTH_BYTES}").view("<i2") - 1
     moves_end = _LENGTH_BYTES + packed_width(int(lengths.max(initial=0)))
-    values = bytes_of(texts.astype(f"S{moves_end + _WORD_BYTES}"))
+    values = bytes_of(stored.astype(f"S{moves_end + _WORD_BYTES}"))
 
     answers = Answers.pending(len(values))
     answers.moves = _without_padding(values[:, _LENGTH_BYTES:moves_end], lengths)
-    records, found = answers.records, codes > 0
+    records, found = answers.records, lengths >= 0
     records["length"] = records["lower_bound"] = lengths
     records["nodes"] = values.take(_node_places(values, lengths)).view("<i8").ravel()
     records["cached"] = found
-    records["status"][found] = Status.SOLVED
+    records["status"][found] = Status.SOLVED.value
     return answers
 
 
@@ -73,7 +71,7 @@ def bytes_of(items: NDArray[np.generic]) -> NDArray[np.uint8]:
 
 
 def _moves_bytes(lengths: NDArray[np.int16]) -> NDArray[np.int16]:
-    return -(-lengths[:, np.newaxis] // MOVES_PER_BYTE)
+    return (lengths[:, np.newaxis] + (MOVES_PER_BYTE - 1)) // MOVES_PER_BYTE
 
 
 def _without_padding(moves: NDArray[np.uint8], lengths: NDArray[np.int16]) -> NDArray[np.uint8]:

@@ -50,7 +50,7 @@ class RedisCache:
             batch = places[at : at + _BATCH]
             found = self._call("get", Access.READS, *_arguments(puzzle, batch, places))
             values += found or [None] * len(batch)
-        return entries.decode_values(values)
+        return entries.decode_values(np.array([value or b"" for value in values], np.bytes_))
 
     def put(self, puzzle: Puzzle, boards: Boards, answers: Answers) -> None:
         """Store the answers, or raise `RedisFullError` if the cache has had its share."""
@@ -88,7 +88,7 @@ class RedisCache:
             for number in sorted(found.keys() & puzzles.keys()):
                 puzzle, stored = puzzles[number][0], found[number]
                 boards = entries.decode_keys(stored[::2], puzzle.shape.cells)
-                yield puzzle, boards, entries.decode_values(stored[1::2])
+                yield puzzle, boards, entries.decode_values(np.array(stored[1::2], np.bytes_))
             found.clear()
 
         for buckets in self._buckets():

@@ -4,7 +4,6 @@ A batch is one statement, whose boards go in as one blob and come out as one tex
 `sqlite3` takes the GIL for every row that crosses it, which would stall the other threads.
 """
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -66,14 +65,15 @@ class SqliteCache:
 
     def get(self, puzzle: Puzzle, boards: Boards) -> Answers:
         keys = entries.encode_keys(boards)
-        batch = {**_batch(puzzle, keys), "places": json.dumps(_key_order(keys).tolist())}
+        batch = {**_batch(puzzle, keys), "places": str(_key_order(keys).tolist())}
         with self._transaction() as database:
             places, values = database.execute(_GET, batch).fetchone()
-        answers = Answers.pending(len(boards))
-        if places is not None:
-            found = entries.decode_values(list(map(bytes.fromhex, values.split(","))))
-            answers.put(np.fromstring(places, np.intp, sep=","), found)
-        return answers
+        if places is None:
+            return Answers.pending(len(boards))
+        found = np.array(list(map(bytes.fromhex, values.split(","))))
+        stored = np.zeros(len(boards), found.dtype)
+        stored[np.fromstring(places, np.intp, sep=",")] = found
+        return entries.decode_values(stored)
 
     def put(self, puzzle: Puzzle, boards: Boards, answers: Answers) -> None:
         keys = entries.encode_keys(boards)
@@ -83,7 +83,7 @@ class SqliteCache:
             **_batch(puzzle, keys[order]),
             "values": values.tobytes(),
             "value_width": values.itemsize,
-            "sizes": json.dumps(np.strings.str_len(values).tolist()),
+            "sizes": str(np.strings.str_len(values).tolist()),
         }
         with self._transaction() as database:
             database.execute("INSERT OR IGNORE INTO puzzles VALUES (NULL, :rows, :goal)", batch)
@@ -115,7 +115,7 @@ class SqliteCache:
                 while stored := cursor.fetchmany(MOST_PAGE_ROWS):
                     keys, values = zip(*stored, strict=True)
                     boards = entries.decode_keys(keys, puzzle.shape.cells)
-                    yield puzzle, boards, entries.decode_values(values)
+                    yield puzzle, boards, entries.decode_values(np.array(values))
 
     def clear(self) -> None:
         try:

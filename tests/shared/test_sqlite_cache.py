@@ -41,17 +41,17 @@ def contents(answers):
 def test_values_keep_any_length_and_node_count():
     answers = invented([0, 1, 4, 5, 255, 256, 3], [0, 0, 256, 2**63 - 1, 1, 2**32, 0])
     answers.moves[6] = 0
-    decoded = entries.decode_values(entries.encode_values(answers).tolist())
+    decoded = entries.decode_values(entries.encode_values(answers))
     assert contents(decoded) == contents(answers)
     assert decoded.records["cached"].all()
 
 
 def test_an_absent_value_stays_pending():
     [value] = entries.encode_values(invented([7])).tolist()
-    decoded = entries.decode_values([None, value, b""])
+    decoded = entries.decode_values(np.array([b"", value, b""]))
     assert decoded.records["status"].tolist() == [Status.PENDING, Status.SOLVED, Status.PENDING]
     assert decoded.records["length"].tolist() == [-1, 7, -1]
-    assert len(entries.decode_values([])) == 0
+    assert len(entries.decode_values(np.array([], np.bytes_))) == 0
 
 
 def test_a_typical_15_puzzle_takes_24_bytes_and_its_key_is_its_rank():
