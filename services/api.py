@@ -40,9 +40,8 @@ def solve(
 ) -> Result:
     """Solve one board: a string, a list, a grid or an array. If it is none, raise `InputError`."""
     is_plain = shape is None and goal is None and order is None
-    puzzle, boards = read_board(
-        board, _PLAIN_READING if is_plain else ReadOptions(shape, goal, order)
-    )
+    reading = _PLAIN_READING if is_plain else ReadOptions(shape, goal, order)
+    puzzle, boards = read_board(board, reading)
     try:
         checked = _remembered_options(**options)
     except TypeError:  # An unhashable value, for which `checked` has a better message.

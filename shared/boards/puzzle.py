@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from tilesweep.shared.boards.ranks import lehmer_digits
+from tilesweep.shared.boards.ranks import odd_permutations
 from tilesweep.shared.boards.shape import Boards, Shape
 from tilesweep.shared.vocabulary import DEFAULT_GOAL
 
@@ -31,7 +31,6 @@ def _snail(shape: Shape) -> bytes:
 
 
 NAMED_GOALS = {DEFAULT_GOAL: _blank_last, "blank-first": _blank_first, "snail": _snail}
-_LOWEST_BIT = np.ones(1, np.uint8)  # NumPy takes an array faster than a number.
 
 
 @dataclass(frozen=True)
@@ -57,21 +56,16 @@ class Puzzle:
     def solvable(self, boards: Boards) -> NDArray[np.bool_]:
         # A move is one swap and changes the colour of the blank's cell on a chequerboard, so the
         # parity of the permutation and that colour change together, whatever the width.
-        solvable: NDArray[np.bool_] = _parity(boards) == self._parity_by_blank[boards.argmin(1)]
+        solvable: NDArray[np.bool_] = odd_permutations(boards) == self._odd_at[boards.argmin(1)]
         return solvable
 
     @cached_property
-    def _parity_by_blank(self) -> NDArray[np.uint8]:
-        """For each cell, the parity of the solvable boards that have the blank there."""
+    def _odd_at(self) -> NDArray[np.bool_]:
+        """For each cell, whether the solvable boards that have the blank there are odd."""
         colours = np.indices(self.shape).sum(axis=0).ravel()
-        steps = colours + colours[self.goal.index(0)] + _parity(self.goal_board[np.newaxis])
-        parities: NDArray[np.uint8] = (steps % 2).astype(np.uint8)
-        return parities
-
-
-def _parity(boards: Boards) -> NDArray[np.uint8]:
-    parities: NDArray[np.uint8] = np.bitwise_xor.reduce(lehmer_digits(boards)) & _LOWEST_BIT
-    return parities
+        changes_colour = (colours + colours[self.goal.index(0)]) % 2 == 1
+        odd: NDArray[np.bool_] = changes_colour ^ odd_permutations(self.goal_board[np.newaxis])
+        return odd
 
 
 def board_text(tiles: bytes | NDArray[np.uint8]) -> str:

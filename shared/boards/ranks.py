@@ -19,12 +19,28 @@ def rank_dtype(cells: int) -> type:
     return np.uint64 if cells <= 20 else object
 
 
-def lehmer_digits(boards: Boards) -> NDArray[np.uint8]:
+def odd_permutations(boards: Boards) -> NDArray[np.bool_]:
+    """Whether an odd number of pairs of each board's tiles, the blank too, are out of order."""
+    count, cells = boards.shape
+    step = _COMPARISONS_AT_ONCE // cells**2
+    if count > step:
+        return np.hstack([odd_permutations(boards[at : at + step]) for at in range(0, count, step)])
+    tiles, (earlier, later) = np.ascontiguousarray(boards.T), _pairs(cells)
+    odd: NDArray[np.bool_] = np.bitwise_xor.reduce(tiles.take(earlier, 0) > tiles.take(later, 0))
+    return odd
+
+
+@cache
+def _pairs(cells: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    return np.triu_indices(cells, 1)
+
+
+def _lehmer_digits(boards: Boards) -> NDArray[np.uint8]:
     """For each cell (axis 0) of each board (axis 1), how many later tiles are smaller."""
     count, cells = boards.shape
     step = _COMPARISONS_AT_ONCE // cells**2
     if count > step:
-        return np.hstack([lehmer_digits(boards[at : at + step]) for at in range(0, count, step)])
+        return np.hstack([_lehmer_digits(boards[at : at + step]) for at in range(0, count, step)])
     tiles = np.ascontiguousarray(boards.T)
     inverted = (tiles[:, np.newaxis] > tiles) & _is_later(cells)
     digits: NDArray[np.uint8] = np.add.reduce(inverted.view(np.uint8), axis=1, dtype=np.uint8)
@@ -45,7 +61,7 @@ def from_lehmer_digits(digits: NDArray[np.uint8]) -> Boards:
 
 def rank(boards: Boards) -> Ranks:
     cells = boards.shape[1]
-    ranks: Ranks = np.einsum("c,cn->n", _digit_weights(cells), lehmer_digits(boards))
+    ranks: Ranks = np.einsum("c,cn->n", _digit_weights(cells), _lehmer_digits(boards))
     return ranks
 
 

@@ -74,6 +74,8 @@ def resembles_board(text: str) -> bool:
 def board_as_text(value: Any) -> str:
     if isinstance(value, str):
         return value
+    if value is None:
+        return ""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, list | tuple | range):
@@ -85,7 +87,7 @@ def board_as_text(value: Any) -> str:
         return _row_text(items)
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    return "" if value is None else str(value)
+    return str(value)
 
 
 def list_length(value: Any) -> int | None:

@@ -83,9 +83,9 @@ def in_order(boards: Boards, options: ReadOptions) -> Boards:
 
 
 def shape_text(shape: object) -> str:
-    if isinstance(shape, list | tuple):
-        return "x".join(map(str, shape))
-    return "" if shape is None else str(shape)
+    if shape is None:
+        return ""
+    return "x".join(map(str, shape)) if isinstance(shape, list | tuple) else str(shape)
 
 
 def parse_shape(text: str) -> Shape:
