@@ -35,13 +35,7 @@ BOARD_NAMES = ("board", "tiles", "boards")
 # These hold the board only if their cells say so: `puzzle` may as well be a title.
 LIKELY_BOARD_NAMES = ("state", "start", "initial_state", "scramble", "puzzle", "position", "grid")
 RANK_NAMES = ("rank", "ranks", "cantor_rank", "cantor")
-MOVES_NAMES = (
-    "moves",
-    "solution",
-    "answer",
-    "path",
-    "actions",
-)
+MOVES_NAMES = ("moves", "solution", "answer", "path", "actions")
 # Likewise: a `target` is as often a label to learn as a goal.
 _LIKELY_GOAL_NAMES = ("target", "end", "end_state", "final", "final_state")
 _ROLES = {
@@ -248,13 +242,13 @@ def _boards(columns: list[pa.Array], are_ranks: bool) -> pa.Array | NDArray[Any]
     (column,) = columns
     if not pa.types.is_nested(column.type):
         return as_text(column).fill_null("")
-    array = None if are_ranks else _regular(column)
+    array = None if are_ranks else regular_array(column)
     if array is not None:
         return array
     return pa.array(map(board_as_text, column.to_pylist()), pa.string())
 
 
-def _regular(column: pa.Array) -> NDArray[Any] | None:
+def regular_array(column: pa.Array) -> NDArray[Any] | None:
     """Lists or grids of numbers as one array, if all have one size."""
     shape = [len(column)]
     while hasattr(column, "value_lengths") and not column.null_count and len(shape) < 3:

@@ -3,13 +3,16 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any, TextIO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.json
+from numpy.typing import NDArray
 
-from tilesweep.services.reading.columns import SAMPLE_ROWS
+from tilesweep.services.columnar import flat
+from tilesweep.services.reading.columns import SAMPLE_ROWS, regular_array
 from tilesweep.services.reading.files.lines import (
     BLOCK_CHARACTERS,
     LONGEST_LINE,
@@ -26,6 +29,7 @@ _SPACE = re.compile(r"(?:\s+|(?://|#)[^\n]*\n|```[a-z]*)*+")
 # An object, or an array that holds objects, texts or arrays. A flat list of tiles is plain text.
 _OPENING = re.compile(r'\{\s*["}]|\[\s*(?:[{"\]]|\[\s*(?:[\["]|[0-9.]+\s*,))')
 _ITEM_OPENING = re.compile(r"[\[{][\s\[{]*")
+_TILES_OF_OPENING = {"[": pa.list_(pa.uint8()), "[[": pa.list_(pa.list_(pa.uint8()))}
 _LINES_ENDINGS = (".jsonl", ".ndjson")
 _LONGEST_TOKEN = 32
 
@@ -53,7 +57,20 @@ def json_rows(head: str, stream: TextIO, name: str) -> Iterator[Rows]:
         is_line = is_line or not isinstance(_decoded(rest.partition("\n")[0]), InputError)
     if is_line and (rest.strip() or first.startswith("{")):
         return _line_rows(head, stream)
-    return item_rows(enumerate(_Document(head, stream).items(), 1), "item")
+    return _document_rows(_Document(head, stream).items())
+
+
+def _document_rows(items: Iterator[Any]) -> Iterator[Rows]:
+    done = 0
+    for are_arrays, run in groupby(items, lambda item: isinstance(item, np.ndarray)):
+        if are_arrays:
+            for boards in run:
+                yield Rows(boards, np.arange(len(boards)) + done + 1, "item")
+                done += len(boards)
+        else:
+            for rows in item_rows(enumerate(run, done + 1), "item", any_board=done > 0):
+                done += len(rows)
+                yield rows
 
 
 def _line_rows(head: str, stream: TextIO) -> Iterator[Rows]:
@@ -78,12 +95,7 @@ def _uniform_rows(block: Block) -> Rows | None:
     try:
         fields = pa.array(sample).type
         schema = pa.schema(f.with_type(pa.string()) if f.type == pa.null() else f for f in fields)
-        table = pyarrow.json.read_json(
-            pa.py_buffer(text),
-            pyarrow.json.ReadOptions(use_threads=False, block_size=len(text)),
-            pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
-        )
-        table.validate(full=True)
+        table = _read_table(text, schema)
     except (pa.ArrowException, OverflowError, UnicodeError):
         return None
     is_plain = len(set(map(column_key, schema.names))) == len(schema) and all(
@@ -92,6 +104,27 @@ def _uniform_rows(block: Block) -> Rows | None:
     if not is_plain or len(table) != text.count(b"\n"):
         return None
     return column_rows(table, np.arange(len(table)) + block.first_line, "line")
+
+
+def _tile_array(items: str, opening: str) -> NDArray[Any] | None:
+    """Items as one array, if they are all lists of small numbers, or all grids, of one size."""
+    if (kind := _TILES_OF_OPENING.get("".join(opening.split()))) is None:
+        return None
+    try:
+        table = _read_table(f'{{"items":[{items}]}}'.encode(), pa.schema({"items": pa.list_(kind)}))
+    except pa.ArrowException:
+        return None
+    return regular_array(flat(table["items"]).flatten()) if len(table) == 1 else None
+
+
+def _read_table(text: bytes, schema: pa.Schema) -> pa.Table:
+    table = pyarrow.json.read_json(
+        pa.py_buffer(text),
+        pyarrow.json.ReadOptions(use_threads=False, block_size=len(text)),
+        pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
+    )
+    table.validate(full=True)
+    return table
 
 
 def _decoded(line: str) -> Any:
@@ -110,6 +143,7 @@ class _Document:
         self._read_more()
 
     def items(self) -> Iterator[Any]:
+        """Each item, or for a long run of plain boards, one array of them."""
         while self._next_mark():
             if self._next_mark() == "[" and len(self._text) - self._at > BLOCK_CHARACTERS:
                 yield from self._array_items()
@@ -135,12 +169,16 @@ class _Document:
         if not (opening and self._cuts_well):
             return []
         end = self._text.rfind(",", self._at, max(self._text.rfind(opening[0], self._at), 0))
+        if end < 0:
+            return []
+        items = self._text[self._at : end]
+        boards = _tile_array(items, opening[0])
         try:
-            values: list[Any] = _DECODER.decode(f"[{self._text[self._at : max(end, 0)]}]")
+            values: list[Any] = _DECODER.decode(f"[{items}]") if boards is None else [boards]
         except ValueError:
             self._cuts_well = False
             return []
-        self._at = end if values else self._at
+        self._at = end
         return values
 
     def _value(self) -> Any:

@@ -168,3 +168,10 @@ def test_long_json_lines_are_read_whatever_the_last_one_brings(last):
 @pytest.mark.parametrize("item", [LISTS[1], GRIDS[1], B, {"board": B, "note": [{"a": "x, {y"}]}])
 def test_a_long_json_array_is_cut_only_between_its_items(item):
     assert boards(json.dumps([item] * 30_000 + [A])) == [B] * 30_000 + [A]
+
+
+@pytest.mark.parametrize("odd", [[256, *range(1, 9)], [0.5, *range(1, 9)], [1] * 9, [1, 2], "?"])
+def test_one_bad_item_in_a_long_json_array_is_one_invalid_row(odd):
+    rows = read(json.dumps([LISTS[0]] * 25_000 + [odd] + [LISTS[1]] * 25_000))
+    assert [row.board for row in rows] == [A] * 25_000 + [None] + [B] * 25_000
+    assert rows[25_000].fault.startswith("input, item 25001: ")
