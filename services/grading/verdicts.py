@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tilesweep.services.columnar import as_text, flat, text_offsets
+from tilesweep.services.columnar import as_text, flat, has_any, text_offsets
 from tilesweep.services.grading.moves import read_moves
 from tilesweep.services.reading.columns import MOVES_NAMES
 from tilesweep.services.reading.rows import column_key
@@ -127,10 +127,8 @@ class _Marks:
                 if not illegal[at]:
                     illegal[at], self._messages[part[at]] = True, fault
             solves &= ~illegal
-            self._verdicts[part[illegal]], self._steps[part[illegal]] = (
-                Verdict.ILLEGAL,
-                steps[illegal] + 1,
-            )
+            self._verdicts[part[illegal]] = Verdict.ILLEGAL
+            self._steps[part[illegal]] = steps[illegal] + 1
             self._lengths[part[~illegal]] = lengths[~illegal]
             self._messages[part[~illegal & ~solves]] = "the moves end before the goal"
             self._verdicts[part[solves]] = Verdict.UNPROVEN
@@ -212,13 +210,15 @@ def _moves_and_rest(page: Page) -> tuple[pa.Array, pa.Table]:
 
 
 def _are_claims(texts: pa.Array) -> pa.Array:
+    if not has_any(texts, b"-oO"):  # Every claim has one of these, and plain moves have none.
+        return pa.repeat(False, len(texts))
     return pc.match_substring_regex(texts, _CLAIM)
 
 
 def _claims_by_status(moves: pa.Array, labels: pa.Table) -> pa.Array:
     """A results file leaves `moves` empty, and says `unsolvable` in `status`."""
+    are_empty = pc.equal(moves, "")
     for name in labels.column_names:
-        if column_key(name) == "status":
-            statuses = as_text(flat(labels[name])).fill_null("")
-            return pc.and_(pc.equal(moves, ""), _are_claims(statuses))
+        if column_key(name) == "status" and are_empty.true_count:
+            return pc.and_(are_empty, _are_claims(as_text(flat(labels[name])).fill_null("")))
     return pa.repeat(False, len(moves))

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tilesweep.services.columnar import flat, text_bytes, text_offsets
+from tilesweep.services.columnar import flat, text_bytes
 from tilesweep.services.writing.cells import plain_cells
 from tilesweep.services.writing.columns import WriteOptions, page_table
 from tilesweep.services.writing.formats import Outflow, with_fixed_types
@@ -40,7 +40,7 @@ def arrays_bytes(tables: Iterable[pa.Table]) -> Iterator[bytes]:
         widths: dict[str, int] = {}
         for table in with_fixed_types(tables):
             table = pa.table({n: _storable(n, flat(table[n])) for n in table.column_names})
-            writer = writer or pa.ipc.new_stream(spool, table.schema)
+            writer = writer or pa.ipc.new_file(spool, table.schema)
             writer.write_table(table)
             count += len(table)
             _widen(widths, table)
@@ -50,9 +50,9 @@ def arrays_bytes(tables: Iterable[pa.Table]) -> Iterator[bytes]:
         outflow = Outflow()
         with zipfile.ZipFile(outflow, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for at, name in enumerate(table.column_names):
-                spool.seek(0)
-                only = pa.ipc.IpcReadOptions(included_fields=[at])
-                columns = (batch[0] for batch in pa.ipc.open_stream(spool, options=only))
+                only = pa.ipc.IpcReadOptions(included_fields=[at], use_threads=False)
+                reader = pa.ipc.open_file(spool, options=only)
+                columns = (reader.get_batch(n)[0] for n in range(reader.num_record_batches))
                 width = max(widths.get(name, 1), 1)
                 step = max(_CHARACTERS_AT_ONCE // width, 1)
                 # A column's name is the user's text, and must not become a path.
@@ -64,7 +64,7 @@ def arrays_bytes(tables: Iterable[pa.Table]) -> Iterator[bytes]:
                     np.lib.format.write_array_header_1_0(file, header)
                     for column in columns:
                         for start in range(0, len(column), step):
-                            file.write(_array(name, column[start : start + step], width).tobytes())
+                            file.write(_array(name, column[start : start + step], width).data)
                             yield outflow.drain()
         yield outflow.drain()
 
@@ -136,10 +136,5 @@ def _array(name: str, column: pa.Array, width: int) -> NDArray[Any]:
 
 
 def _unicode(texts: pa.Array, width: int) -> NDArray[np.str_]:
-    data = text_bytes(texts)
-    if not data.isascii():
-        return np.array(texts.to_pylist(), f"U{width}")
-    characters = np.zeros((len(texts), width), np.uint32)
-    filled = np.arange(width) < np.diff(text_offsets(texts))[:, np.newaxis]
-    characters[filled] = np.frombuffer(data, np.uint8)
-    return characters.view(f"U{width}").ravel()
+    padded = text_bytes(pc.utf8_rpad(texts, width, "\0"))
+    return np.frombuffer(padded.decode().encode("utf-32-le"), f"<U{width}")

@@ -29,9 +29,10 @@ def packed_width(length: int) -> int:
 def pack(codes: NDArray[np.uint8]) -> PackedMoves:
     """Pack one row of codes for each board."""
     count, length = codes.shape
-    padded = np.pad(codes, ((0, 0), (0, -length % MOVES_PER_BYTE)))
-    grouped = padded.reshape(count, packed_width(length), MOVES_PER_BYTE)
-    packed: PackedMoves = np.bitwise_or.reduce(grouped << _SHIFTS, axis=2).astype(np.uint8)
+    padded = np.zeros((count, packed_width(length) * MOVES_PER_BYTE), np.uint8)
+    padded[:, :length] = codes
+    words = padded.view("<u4")  # Four codes, a byte apart, are shifted into the lowest byte.
+    packed: PackedMoves = (words | words >> 6 | words >> 12 | words >> 18).astype(np.uint8)
     return packed
 
 
