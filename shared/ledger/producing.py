@@ -4,7 +4,7 @@ import secrets
 from dataclasses import replace
 
 from tilesweep.shared.errors import ServiceError, UnknownJobError
-from tilesweep.shared.ledger.ledger import Ledger, queue_entries
+from tilesweep.shared.ledger.ledger import Bulk, Ledger, queue_entries
 from tilesweep.shared.ledger.records import JobSpec
 from tilesweep.shared.network.connection import Access
 from tilesweep.shared.work.chunks import chunk_size
@@ -55,7 +55,7 @@ class Submission:
             Access.GROWS,
             job=self.job,
             page=self._pages,
-            header=not self._spec.stats_only and encode(replace(page, unsolved=[])),
+            header=not self._spec.stats_only and Bulk(encode(replace(page, unsolved=[]))),
             rows=page.size,
             decided=decided.done,
             statistics=decided.done > 0 and encode(decided),

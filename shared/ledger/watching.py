@@ -78,11 +78,12 @@ class PageReader:
         if not reply["exists"]:
             raise unknown_job(self._job.id)
         page = Page(self._sweep_page.first_row, self._sweep_page.size)
+        header, *pieces = reply["bulk"]
         with reading(f"A page of the rows of job {self._job.id}"):
-            if reply["header"]:
-                page = decode(reply["header"])
+            if header:
+                page = decode(header)
                 self._size = page.size
-            page.answered += map(decode, reply["pieces"])
+            page.answered += map(decode, pieces)
         return page, reply["filled"]
 
 

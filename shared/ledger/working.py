@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tilesweep.shared.ledger.ledger import MESSAGES_KEY, Ledger, queue_entries
+from tilesweep.shared.ledger.ledger import MESSAGES_KEY, Bulk, Ledger, queue_entries
 from tilesweep.shared.ledger.records import JobSpec, reading
 from tilesweep.shared.network.connection import Access
 from tilesweep.shared.vocabulary import Status
@@ -44,9 +44,10 @@ class Claim:
     @cached_property
     def chunk(self) -> Chunk:
         sweep, row = self.spec.sweep, self.first_row
-        if self._reply["encoded"] or sweep is None:
+        [encoded] = self._reply["bulk"]
+        if encoded or sweep is None:
             with reading(f"The chunk from row {row + 1:,}"):
-                chunk: Chunk = decode(self._reply["encoded"])
+                chunk: Chunk = decode(encoded)
             return chunk
         return SweepChunk(sweep, row, min(row + chunk_size(sweep.puzzle), self._reply["total"]))
 
@@ -147,8 +148,8 @@ def _stored_form(answered: Answered, spec: JobSpec) -> dict[str, Any]:
     statuses = answered.answers.records["status"]
     retryable = (statuses == Status.LIMIT.value) | (statuses == Status.FAILED.value)
 
-    def piece(chosen: NDArray[np.bool_]) -> bytes | None:
-        return encode(answered.take(chosen.nonzero()[0])) if chosen.any() else None
+    def piece(chosen: NDArray[np.bool_]) -> Bulk | None:
+        return Bulk(encode(answered.take(chosen.nonzero()[0]))) if chosen.any() else None
 
     return {
         "rows": len(answered),

@@ -98,7 +98,7 @@ end
 local function enqueue(job, page, chunks)
   for _, chunk in ipairs(chunks) do
     local name = name_chunk(job, page)
-    call('HSET', job_key(job, 'chunks'), name, chunk.encoded)
+    call('HSET', job_key(job, 'chunks'), name, ARGV[chunk.encoded])
     call('ZADD', job_key(job, 'queue'), chunk.row, name)
     offer(job)
   end

@@ -40,7 +40,8 @@ local function append(request)
   if page ~= number(job, 'pages') then return number(job, 'pages') end
 
   if field(job, 'keeps_rows') then
-    call('HSET', job_key(job, 'pages'), page, request.header, page .. ':filled', request.decided)
+    local header = ARGV[request.header]
+    call('HSET', job_key(job, 'pages'), page, header, page .. ':filled', request.decided)
   end
   call('HINCRBY', job_key(job), 'total', request.rows)
   call('HINCRBY', job_key(job), 'open', request.rows - request.decided)

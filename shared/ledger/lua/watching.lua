@@ -46,24 +46,23 @@ local function read_jobs(request)
   return jobs
 end
 
+-- Beside its reply come the page's header, which a sweep lacks, and then its pieces.
 local function read_page(request)
   local job, page = request.job, request.page
   local pages = job_key(job, 'pages')
   local found = {
     exists = exists(job),
     filled = tonumber(call('HGET', pages, page .. ':filled')) or 0,
-    header = false,
-    pieces = {},
   }
-  if found.filled < request.at_least then return found end
+  if found.filled < request.at_least then return found, {false} end
 
-  found.header = call('HGET', pages, page)
+  local bulk = {call('HGET', pages, page)}
   for piece = 1, tonumber(call('HGET', pages, page .. ':pieces')) or 0 do
     for _, part in ipairs({'final', 'retryable'}) do
-      found.pieces[#found.pieces + 1] = call('HGET', job_key(job, part), page .. ':' .. piece) or nil
+      bulk[#bulk + 1] = call('HGET', job_key(job, part), page .. ':' .. piece) or nil
     end
   end
-  return found
+  return found, bulk
 end
 
 local function read_workers()

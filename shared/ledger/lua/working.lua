@@ -42,9 +42,8 @@ local function claim(request)
     row = row,
     spec = field(job, 'spec'),
     total = number(job, 'total'),
-    encoded = call('HGET', job_key(job, 'chunks'), chunk),
     strikes = strikes_of(job, chunk),
-  }
+  }, {call('HGET', job_key(job, 'chunks'), chunk)}
 end
 
 -- Returns whether the chunk is still wanted. Most calls only ask, and write nothing.
@@ -84,13 +83,13 @@ local function store(job, page, answered)
   if field(job, 'keeps_rows') then
     call('HINCRBY', job_key(job, 'pages'), page .. ':filled', answered.rows)
     piece = piece .. call('HINCRBY', job_key(job, 'pages'), page .. ':pieces', 1)
-    if answered.final then call('HSET', job_key(job, 'final'), piece, answered.final) end
+    if answered.final then call('HSET', job_key(job, 'final'), piece, ARGV[answered.final]) end
   else
     piece = piece .. call('HINCRBY', job_key(job), 'sequence', 1)
     retryable = number(job, 'retryable_rows') < MOST_RETRYABLE_ROWS and retryable
   end
   if retryable then
-    call('HSET', job_key(job, 'retryable'), piece, retryable)
+    call('HSET', job_key(job, 'retryable'), piece, ARGV[retryable])
     call('HINCRBY', job_key(job), 'retryable_rows', answered.retryable_rows)
   end
   call('RPUSH', job_key(job, 'inbox'), answered.statistics)
