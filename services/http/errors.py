@@ -57,6 +57,8 @@ def answer_errors(app: FastAPI) -> None:
         fault = error.errors()[0]
         place = ".".join(str(name) for name in fault["loc"] if name != "query")
         cause = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "extra_forbidden":
+            cause = "no such option is taken here; /openapi.json lists those that are"
         return problem(400, f"{place}: {cause}" if place else cause)
 
     @app.exception_handler(Exception)

@@ -10,5 +10,9 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = f"cannot listen on {host}, port {port}: {error.strerror}"
-        raise ServiceError(f"{cause}. Choose another --port or --host.") from None
+        cause = error.strerror
+    except TypeError:  # What `bind` raises for a name that it cannot encode.
+        cause = "that is no host name"
+    raise ServiceError(
+        f"cannot listen on {host}, port {port}: {cause}. Choose another --port or --host."
+    )

@@ -3,7 +3,15 @@
 from typing import Annotated, Any, Self
 
 from fastapi import Request
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    create_model,
+    field_validator,
+    model_validator,
+)
 
 from tilesweep.services.http import limits
 from tilesweep.services.reading import ReadOptions
@@ -78,9 +86,16 @@ class Spelling(Options):
         return WriteOptions(self.moves, solved_with.best_moves, solved_with.all_solutions)
 
 
-class Solving(Reading, SolveOptions):
+# The query and the body may each hold some of the options, so only `solving` checks them together.
+_SOLVE_FIELDS: dict[str, Any] = {
+    name: (field.annotation, field) for name, field in SolveOptions.model_fields.items()
+}
+_SolveFields: Any = create_model("SolveFields", __base__=Options, **_SOLVE_FIELDS)
+
+
+class Solving(Reading, _SolveFields):  # type: ignore[misc]
     def solving(self) -> SolveOptions:
-        return SolveOptions(**self.model_dump(include=set(SolveOptions.model_fields)))
+        return SolveOptions(**self.model_dump(include=set(_SOLVE_FIELDS)))
 
 
 class SolutionQuery(Reading, Spelling):
@@ -113,6 +128,10 @@ class JobQuery(Solving):
 
     def reading(self) -> ReadOptions:
         return ReadOptions(self.shape, self.goal, self.order, header=self.header)
+
+
+class JobsQuery(Options):
+    limit: int = Field(100, ge=1, le=limits.MOST_LISTED_JOBS)
 
 
 class ResultsQuery(Spelling):

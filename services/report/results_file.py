@@ -27,7 +27,7 @@ _STATUSES = [status for status in Status if status is not Status.PENDING]
 def answered_pages(path: Path) -> Iterator[Page]:
     """Only the hardest boards get their moves, as a report plays no others."""
     for page in read_pages([path], on_note=lambda _: None):
-        columns = _Columns(page, path.name)
+        columns = _Columns(page, str(path))
         records = columns.records()
         chunks = [chunk for chunk in page.unsolved if isinstance(chunk, BoardChunk)]
         answered = [_answered(chunk, records, columns) for chunk in chunks]

@@ -13,18 +13,14 @@ from tilesweep.services.http.guard import carries_file
 from tilesweep.services.http.requests import (
     JobBody,
     JobQuery,
+    JobsQuery,
     ResultsQuery,
     RetryQuery,
     RowsQuery,
     SweepBody,
     documented,
 )
-from tilesweep.services.http.responses import (
-    JobStatus,
-    NewJob,
-    Row,
-    Ticket,
-)
+from tilesweep.services.http.responses import JobStatus, NewJob, Row, Ticket
 from tilesweep.services.http.routes.context import NamedJob, ServiceClient
 from tilesweep.services.http.streaming import (
     ROW_FORMATS,
@@ -96,11 +92,9 @@ def _submit_sweep(client: Client, body: SweepBody, query: JobQuery) -> Job:
 
 
 @router.get("", response_model=list[JobStatus])
-def jobs(
-    client: ServiceClient, limit: Annotated[int, Query(ge=1, le=limits.MOST_LISTED_JOBS)] = 100
-) -> list[dict[str, Any]]:
+def jobs(client: ServiceClient, query: Annotated[JobsQuery, Query()]) -> list[dict[str, Any]]:
     """The newest jobs."""
-    return client.jobs(limit)
+    return client.jobs(query.limit)
 
 
 @router.get("/{id}", response_model=JobStatus)

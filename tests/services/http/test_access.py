@@ -48,6 +48,11 @@ def test_a_port_in_use_is_named(cluster, api):
     assert "Choose another --port" in ran.stderr
 
 
+def test_a_host_that_is_no_name_is_named(cluster):
+    ran = cluster.run("api", "--host", "é" * 70, TILESWEEP_API_TOKEN=TOKEN)
+    assert (ran.returncode, "no host name" in ran.stderr) == (2, True)
+
+
 def test_origins_are_spelled_as_browsers_spell_them():
     assert parse_origin("HTTPS://Game.Example:443/") == GAME
     assert parse_origin("http://localhost:8080") == "http://localhost:8080"

@@ -108,6 +108,20 @@ def test_every_solving_option_is_taken_in_the_query_and_in_the_body(api):
     assert (row["length"], row["cached"]) == (26, False)
 
 
+@pytest.mark.parametrize(
+    ("query", "body"),
+    [
+        ({"heuristic": "pdb"}, {"algorithm": "astar"}),
+        ({"weight": 3}, {"algorithm": "weighted"}),
+        ({"algorithm": "dls"}, {"depth_limit": 3}),
+    ],
+    ids=str,
+)
+def test_options_that_belong_together_may_be_split_over_the_query_and_the_body(api, query, body):
+    job = api.submit(params=query, json={"boards": [], **body})
+    assert api.get(job).json()["options"].items() >= (query | body).items()
+
+
 def test_boards_that_suit_another_goal_are_remarked_on(api):
     boards = {"boards": [[*range(16)]]}
     assert "blank-first" in api.post("/jobs", json=boards).json()["notes"][0]
@@ -197,7 +211,8 @@ def test_a_board_too_hard_for_the_wait_ends_as_a_limit(api):
         ("GET /solutions?board=1 1 2 0", 400, "tile 1 is repeated"),
         ("GET /solutions?board=4 1 2 5 0 3", 400, "shape"),
         ("GET /solutions?shape=2x2&rank=24", 400, "too large"),
-        ("GET /hint?board=1230&gaol=snail", 400, "gaol"),
+        ("GET /hint?board=1230&gaol=snail", 400, "gaol: no such option"),
+        ("GET /jobs?limt=1", 400, "limt"),
         ("GET /jobs/nothing", 404, "nothing"),
         ("GET /elsewhere", 404, "Not Found"),
         ("POST /jobs?algorithm=dls", 400, "depth-limit"),
