@@ -134,10 +134,10 @@ def report_worker(ledger: Ledger, report: dict[str, Any]) -> int:
     return int(ledger.call("working.report", Access.SETTLES, **request))
 
 
-def release_worker(ledger: Ledger, worker: str, crash: str = "") -> None:
+def release_worker(ledger: Ledger, worker: str, crashed: bool) -> None:
     """Hand back all that a worker's processes held, once they are gone."""
-    strikes = VANISH_STRIKES if crash else 0
-    ledger.call("working.release_all", Access.SETTLES, worker=worker, strikes=strikes, cause=crash)
+    blame = {"strikes": VANISH_STRIKES if crashed else 0, "cause": "its worker crashed"}
+    ledger.call("working.release_all", Access.SETTLES, worker=worker, **blame)
 
 
 def remove_worker(ledger: Ledger, worker: str) -> None:

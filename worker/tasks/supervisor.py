@@ -120,7 +120,7 @@ class Supervisor:
         for seat in crew.seats:
             seat.vacate()
         with suppress(ServiceError):  # The leases will run out instead.
-            working.release_worker(self._ledger, crew.name, "its worker crashed" * crashed)
+            working.release_worker(self._ledger, crew.name, crashed)
             if self._terminated:
                 working.remove_worker(self._ledger, crew.name)
 
