@@ -18,18 +18,23 @@ TILE_OF_WORD = {
     for tile in range(1000)
     for spelling in (f"{tile}", f"{tile:02}", f"{tile:03}", f"{tile}.0", f"{tile}.")
 } | dict.fromkeys([*BLANKS, "__", "--", "\u2013", "\u2014", "None", "null"], 0)
-TILE_OF_WORD |= {f"{tile:.18e}": tile for tile in range(MOST_CELLS)}  # As numpy.savetxt writes.
+# As a spreadsheet's number format, printf and numpy.savetxt write them.
+TILE_OF_WORD |= {
+    f"{tile:{form}}": tile for tile in range(MOST_CELLS) for form in (".2f", "f", ".18e")
+}
 # One character a tile: hexadecimal, and on through the alphabet for a 5x5 board.
 TILE_OF_CHARACTER = {
     character: int(character, 36) for character in "0123456789abcdefghijklmnoABCDEFGHIJKLMNO"
 } | dict.fromkeys(BLANKS, 0)
 
 _ROW_ENDS = re.compile(r"[/|;\n\])}]")
-_WORDS = re.compile(r"""[^\s,/|;\[\](){}'"\u2018\u2019\u201c\u201d\u200b\ufeff\u2502]+""")
+_WORDS = re.compile(r"""[^\s,/|;\[\](){}'"\u2018\u2019\u201c\u201d\u200b\ufeff\u2500-\u257f]+""")
 _IN_ORDER = [list(range(cells)) for cells in range(MOST_CELLS + 1)]
 _COMPACT = re.compile(r"(?:[^0-9]{0,2}[0-9]){4,}+[^0-9]{0,2}")
 _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+?[0-9]+")
 SPREADSHEET_DIGITS = 15
+# What a failed formula leaves in its cell. It starts like a comment, and is none.
+SPREADSHEET_ERROR = re.compile(r"#(?:N/A|DIV/0!|NAME\?|(?:VALUE|REF|NUM|NULL|SPILL)!)")
 
 
 class Tiles(NamedTuple):
@@ -67,6 +72,8 @@ def is_board(value: Any) -> bool:
 
 def resembles_board(text: str) -> bool:
     """Whether text is mostly tiles, and so a board that may be mistyped rather than prose."""
+    if SPREADSHEET_ERROR.search(text):
+        return True
     words = words_of(text)
     return 2 * sum(w in TILE_OF_WORD or bool(_COMPACT.fullmatch(w)) for w in words) > len(words)
 
@@ -97,7 +104,7 @@ def list_length(value: Any) -> int | None:
 
 def words_of(text: str) -> list[str]:
     """The words of a line, without punctuation or a trailing comment."""
-    return _WORDS.findall(plainly(text).partition("#")[0])
+    return _WORDS.findall(SPREADSHEET_ERROR.sub("?", plainly(text)).partition("#")[0])
 
 
 def plainly(text: str) -> str:
@@ -138,9 +145,10 @@ def _row_text(row: Any) -> str:
 
 
 def _parse_in_full(text: str) -> Tiles:
-    text = (
-        plainly(text).partition("#")[0].strip().removeprefix("=")
-    )  # A spreadsheet's ="012345678".
+    text, mark, comment = plainly(text).partition("#")
+    if failure := SPREADSHEET_ERROR.match(mark + comment):
+        raise InputError(f"a spreadsheet's formula has failed here, with {failure[0]}")
+    text = text.strip().removeprefix("=")  # A spreadsheet's ="012345678".
     rows = [words for row in _ROW_ENDS.split(text) if (words := _WORDS.findall(row))]
     if len(rows) == 1 and len(rows[0]) == 1 and _ROUNDED.fullmatch(rows[0][0]) and "+" in text:
         raise InputError(_rounded(text))

@@ -11,7 +11,7 @@ Goal: snail       a caption that says "goal" names one, or stands over one
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import islice, takewhile, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +41,9 @@ GOAL_CAPTION = re.compile(
 )
 _POSITIONS_CAPTION = re.compile(r"positions? (?:for|of) (?:each )?tile", re.IGNORECASE)
 _SHAPE_LINE = re.compile(r"\s*[0-9]{1,2}\s*[xX\u00d7]\s*[0-9]{1,2}\s*")
-_CELL_END = re.compile("[,;\t]")
+_BAR = "[|\u2502\u2503\u2551]"
+_BOXED = re.compile(f" *{_BAR}(.*){_BAR} *")
+_CELL_END = re.compile(f"[,;\t]|{_BAR}")
 _LOOK_AHEAD = 2 * MOST_CELLS + 2
 _NO_TILE = -1
 
@@ -201,14 +203,24 @@ def _grid(lines: list[_Line], at: int) -> Grid | None:
 
 
 def _with_empty_cell(lines: list[_Line], at: int) -> Grid | None:
-    """A square from a spreadsheet, whose blank is an empty cell."""
-    side = len(_CELL_END.split(lines[at].text))
-    if not 2 < side <= min(len(lines[at].words) + 1, 16):
-        return None
-    rows = [_CELL_END.split(line.text) for line in lines[at : at + side]]
-    if sum(not cell.strip() for row in rows for cell in row) != 1 or not is_board(rows):
-        return None
-    return Grid(lines[at].number, board_as_text(rows), len(rows))
+    """A square from a spreadsheet or a drawing, whose blank is an empty cell."""
+    width = len(lines[at].words)
+    for side in (width, width + 1):
+        square = lines[at : at + side]
+        if not 2 < side == len(square) or sum(len(line.words) for line in square) != side**2 - 1:
+            continue
+        texts = [box[1] if (box := _BOXED.fullmatch(line.text)) else line.text for line in square]
+        for rows in list(map(_CELL_END.split, texts)), _aligned_cells(texts):
+            if set(map(len, rows)) == {side} and is_board(rows):
+                return Grid(lines[at].number, board_as_text(rows), side)
+    return None
+
+
+def _aligned_cells(texts: list[str]) -> list[list[str]]:
+    """Texts cut wherever all have a space. One that ends early lacks its last cells."""
+    ink = "".join(max(column) for column in zip_longest(*texts, fillvalue=" "))
+    spans = [word.span() for word in re.finditer(r"\S+", ink)]
+    return [[text[start:end] for start, end in spans if start < len(text)] for text in texts]
 
 
 def _whole_lines(lines: list[_Line], at: int) -> int:

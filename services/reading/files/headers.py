@@ -47,6 +47,7 @@ MOST_TITLE_LINES = 50
 
 _DELIMITERS = ("\t", ";", ",", "|", SPACES)
 _BOARD_KEYS = {*BOARD_NAMES, *LIKELY_BOARD_NAMES, *RANK_NAMES, *MOVES_NAMES}
+_LABEL_KEYS = {"id", "name", "shape", "goal"}
 _LONGEST_HEADER = 2**16
 _HASH = re.compile(r"^#\s*(?=\w)")
 _MOST_WRAPS = 6
@@ -68,8 +69,8 @@ def find_header(
     above = [*_commented(head, top[data].number if data < len(top) else 0), *top[:data]]
     splits = [(line, each) for line in sorted(above, reverse=True) for each in _DELIMITERS]
     named = [split for split in splits if _names_board(*split)]
-    nearest = [split for split in splits if 0 < data < len(top) and split[0] == top[data - 1]]
-    for line, delimiter in candidates + named + nearest:
+    unnamed = _unnamed_headers(top[:data]) if data < len(top) else []
+    for line, delimiter in candidates + named + unnamed:
         names = [cell.strip() for cell in split_cells(_HASH.sub("", line.text), delimiter)]
         rows = records(head.after(line.number + 1 - head.first_line), delimiter)
         body = [cells for _, cells in islice(rows, SAMPLE_ROWS)]
@@ -121,6 +122,25 @@ def holds_board(text: str) -> bool:
             if board_columns([cells]) or cell_runs([cells], sizes):
                 return True
     return False
+
+
+def _unnamed_headers(above: list[Line]) -> list[tuple[Line, str]]:
+    """The lines above the first board that may be a header, each with a delimiter, likeliest first.
+
+    The nearest need not be it: the first rows may be faulty.
+    """
+
+    def likelihood(split: tuple[Line, str]) -> int:
+        line, delimiter = split
+        cells = split_cells(line.text.removeprefix(delimiter), delimiter)  # An index has no name.
+        names = [cell.strip() for cell in cells[:MOST_COLUMNS]]
+        if not all(name and not resembles_board(name) for name in names):
+            return 0
+        return 2 if _LABEL_KEYS.intersection(map(column_key, names)) else 1
+
+    splits = [(line, each) for line in reversed(above) for each in _DELIMITERS]
+    likely = [split for split in splits if likelihood(split) or split[0] == above[-1]]
+    return sorted(likely, key=likelihood, reverse=True)
 
 
 def _are_moves(body: list[list[str]], column: int) -> bool:

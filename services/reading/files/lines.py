@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tilesweep.services.columnar import text_bytes, text_offsets
+from tilesweep.services.reading.board.notation import SPREADSHEET_ERROR
 from tilesweep.shared.errors import TooLargeError
 
 BLOCK_CHARACTERS = 2**19
@@ -19,8 +20,6 @@ _MOST_LINES_IN_A_CELL = 1000
 _IGNORED = re.compile(
     '^(?:[ \t]*(?:#|//|```)|[-+=|:,;"`\\[\\]\\s\x1a\u00a0\ufeff\u2500-\u257f]*$)', re.ASCII
 )
-
-_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|DIV/0!|NAME\?|(?:VALUE|REF|NUM|NULL)!)")
 
 
 class Line(NamedTuple):
@@ -65,7 +64,7 @@ def significant(block: Block) -> Iterator[Line]:
 
 
 def is_ignored(text: str) -> bool:
-    return bool(_IGNORED.match(text)) and not _SPREADSHEET_ERROR.match(text)
+    return bool(_IGNORED.match(text)) and not SPREADSHEET_ERROR.match(text)
 
 
 def line_array(block: Block) -> tuple[pa.Array, NDArray[np.int64]]:
@@ -78,7 +77,7 @@ def line_array(block: Block) -> tuple[pa.Array, NDArray[np.int64]]:
     texts = lines.take(doubtful)
     ignored = pc.match_substring_regex(texts, _IGNORED.pattern)
     if "#" in block.text:
-        errors = pc.match_substring_regex(texts, f"^{_SPREADSHEET_ERROR.pattern}")
+        errors = pc.match_substring_regex(texts, f"^{SPREADSHEET_ERROR.pattern}")
         ignored = pc.and_not(ignored, errors)
     if not ignored.true_count:
         return lines, numbers

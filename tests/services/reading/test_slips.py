@@ -28,6 +28,26 @@ def test_a_faulty_grid_is_one_row_and_takes_no_lines_from_the_next(faulty, befor
     assert boards(text) == [B] * before + [None, A, B]
 
 
+@pytest.mark.parametrize("slip", ["", "oops", "#N/A", "#DIV/0!", "1 2 3 4 5 6 7 8 8"])
+@pytest.mark.parametrize("first_id", ["1", "ann"])
+def test_a_faulty_first_row_does_not_replace_the_header(slip, first_id):
+    rows = read(f"id,layout,goal\n{first_id},{slip},snail\n2,{A},snail\n3,{B},snail\n")
+    assert [(row.labels["id"], row.board, row.goal) for row in rows] == [
+        (first_id, None, None),
+        ("2", A, "snail"),
+        ("3", B, "snail"),
+    ]
+
+
+@pytest.mark.parametrize("header", ["", "t0,t1,t2,t3,t4,t5,t6,t7,t8\n"])
+@pytest.mark.parametrize("cells", ["#REF!,2,3,4,0,6,7,5,8", "1,2,3,0,#REF!,6,7,5,8"])
+def test_a_failed_formula_is_no_comment_and_no_title(header, cells):
+    sound = A.replace(" ", ",")
+    rows = read(header + f"{cells}\n{sound}\n" * 2)
+    assert [row.board for row in rows] == [None, A] * 2
+    assert all(row.fault.endswith("failed here, with #REF!") for row in rows[::2])
+
+
 def test_a_grid_with_a_missing_tile_says_so():
     fault = read(f"{GRID_B}\n1 2 3\n4 5\n7 8 0\n")[1].fault
     assert fault == "input, line 5: its rows have 2 and 3 tiles"

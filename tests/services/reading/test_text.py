@@ -42,6 +42,7 @@ NUMBERED = ",".join(map(str, range(9)))
         f'"student\nname",layout\na,{A}\nb,{B}\n',
         f"```json\n[[{CELLS_A}],\n[{CELLS_B}]]\n```",
         f"{NUMBERED.replace(',', '.0,')}.0,cost\n{CELLS_A},1\n{CELLS_B},19\n",
+        f"{CELLS_A.replace(',', '.00,')}.00\n{CELLS_B.replace(',', '.000000,')}.000000\n",
         f"id,board\n1,{CELLS_A}\n2,{CELLS_B}\n",
         f"id,board\n1,{A}\nid,board\n2,{B},,\n",
         f"| id | board |\n|---|---|\n| 1 | {A} |\n| 2 | {B} |\n",
@@ -89,6 +90,35 @@ def test_a_mistyped_first_board_is_not_taken_for_a_title(first):
 
 def test_a_mistyped_first_row_is_not_taken_for_a_header():
     assert boards(f"a,1 2 3 4 5 6 7 8 8\nb,{A}\nc,{B}\n") == [None, A, B]
+
+
+@pytest.mark.parametrize(
+    ("row", "between", "rule"),
+    [
+        ("| {} |", " | ", "+---+---+---+\n"),
+        ("|{}|", "|", ""),
+        ("\u2502 {} \u2502", " ", "\u2500\u2500\u2500\n"),
+        ("\u2551{}\u2551", "\u2551", "\u2560\u2550\u2563\n"),
+        ("{}", " ", ""),
+    ],
+)
+@pytest.mark.parametrize("side", [3, 4])
+def test_a_drawn_grid_may_leave_its_blank_empty(row, between, rule, side):
+    tiles = range(1, side * side)
+    expected = [[*tiles[:at], 0, *tiles[at:]] for at in range(side * side)]
+
+    def drawn(board):
+        cells = [str(tile or "").rjust(side - 2) for tile in board]
+        lines = [between.join(cells[at : at + side]) for at in range(0, len(cells), side)]
+        return rule + "".join(f"{row.format(line)}\n{rule}" for line in lines)
+
+    texts = [" ".join(map(str, board)) for board in expected]
+    assert boards("\n".join(map(drawn, expected * 3))) == texts * 3
+    assert [boards(drawn(board)) for board in expected] == [[text] for text in texts]
+
+
+def test_a_short_row_among_unaligned_ones_is_not_given_a_blank():
+    assert boards("1 2 3 4\n10 11 12\n5 6 7 8\n9 13 14 15\n") == [None]
 
 
 def test_a_skipped_title_is_mentioned():
