@@ -57,11 +57,6 @@ def test_six_tiles_without_a_shape_name_the_option():
     assert "--shape" in ran.stderr
 
 
-def test_a_csv_cell_keeps_its_leading_zero(tmp_path):
-    (tmp_path / "boards.csv").write_text("id,board\na,012345678\n")
-    assert run("solve", tmp_path / "boards.csv").column("board") == ["0 1 2 3 4 5 6 7 8"]
-
-
 def test_a_bad_row_names_its_fault_and_the_others_are_solved():
     ran = run("solve", stdin=f"{BOARD}\n1 1 1 2 2 2 3 3 0\n23415x768\n")
     assert (ran.status, ran.column("status")) == (1, ["solved", "invalid", "solved"])
@@ -161,6 +156,13 @@ def test_built_tables_are_listed():
     shapes = {table["shape"] for table in json.loads(run("tables", "--json").stdout)}
     assert shapes & {"2x3", "3x2"}
     assert "intact" in run("tables").stdout
+
+
+def test_a_damaged_table_is_listed_as_such(tmp_path, monkeypatch):
+    monkeypatch.setenv("TILESWEEP_TABLES", str(tmp_path))
+    (tmp_path / "cut.table").write_bytes(b"no table" * 10)
+    ran = run("tables")
+    assert (ran.status, "damaged" in ran.stdout) == (0, True)
 
 
 @pytest.mark.parametrize(

@@ -29,8 +29,8 @@ def tables(context: typer.Context, as_json: JsonOption = False) -> None:
         [
             {
                 "name": table["name"],
-                "shape": table["shape"],
-                "holds": table["holds"],
+                "shape": table.get("shape"),
+                "holds": table.get("holds"),
                 "size": size_text(table["bytes"]),
                 "state": "intact" if table["intact"] else "damaged; built again when needed",
             }
