@@ -46,7 +46,7 @@ def solve(
         checked = _remembered_options(**options)
     except TypeError:  # An unhashable value, for which `checked` has a better message.
         checked = SolveOptions.checked(**options)
-    return Result(_board_solver()(puzzle, boards, checked, workers))
+    return Result(_board_solver()(puzzle, boards, checked, workers), options=checked)
 
 
 @cache
@@ -123,10 +123,16 @@ def lookup(
 
 
 def lookup_many(
-    boards: Any, *, shape: Any = None, goal: Any = None, order: str | None = None
+    boards: Any,
+    *,
+    shape: Any = None,
+    goal: Any = None,
+    order: str | None = None,
+    header: bool | None = None,
 ) -> Results:
     """Like `solve_many`, but a board that is not in the cache is `missing`."""
-    return Results(look_up_pages(thread_cache(), pages_of(boards, ReadOptions(shape, goal, order))))
+    pages = pages_of(boards, ReadOptions(shape, goal, order, header=header))
+    return Results(look_up_pages(thread_cache(), pages))
 
 
 def generate(

@@ -1,6 +1,7 @@
 """Operations on Arrow columns that reading, writing and grading share."""
 
 import json
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -57,6 +58,34 @@ def flat(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     if not isinstance(column, pa.ChunkedArray):
         return column
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def common_schema(schemas: Iterable[pa.Schema]) -> pa.Schema:
+    """Every column of any schema; one whose types differ is text."""
+    types: dict[str, pa.DataType] = {}
+    for schema in schemas:
+        for field in schema:
+            same = types.get(field.name, field.type) == field.type
+            types[field.name] = field.type if same else pa.string()
+    return pa.schema(types)
+
+
+def conformed(table: pa.Table | None, schema: pa.Schema, rows: int) -> pa.Table:
+    """A table's rows under a `common_schema`, with nulls in the columns that it lacks."""
+
+    def column(field: pa.Field) -> pa.Array:
+        if table is None or field.name not in table.column_names:
+            return pa.nulls(rows, field.type)
+        values = flat(table[field.name])
+        return values if values.type == field.type else as_text(values)
+
+    return pa.table({field.name: column(field) for field in schema})
+
+
+def concatenated(tables: list[pa.Table]) -> pa.Table:
+    """One table of all rows, whichever columns and types each part has."""
+    schema = common_schema(table.schema for table in tables)
+    return pa.concat_tables([conformed(table, schema, len(table)) for table in tables])
 
 
 def _raw_offsets(texts: pa.Array) -> NDArray[np.int32]:

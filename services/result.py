@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from tilesweep.shared.boards.moves import LETTERS, spell
 from tilesweep.shared.boards.puzzle import board_text
 from tilesweep.shared.boards.ranks import rank
+from tilesweep.shared.options import SolveOptions
 from tilesweep.shared.vocabulary import Status
 from tilesweep.shared.work.answers import NO_LENGTH, Answered
 from tilesweep.shared.work.pages import Page
@@ -21,15 +22,22 @@ _COLUMNS = (
 class Result:
     """A view of one row. Its attributes are the result's columns, and `None` where one is empty.
 
-    `answered` is `None` for an invalid row, whose message is in `page`.
+    `answered` is `None` for an invalid row, whose message is in `page`. The `options` of the
+    solving say which optional columns there are.
     """
 
-    __slots__ = ("_answered", "_at", "_page", "_row")
+    __slots__ = ("_answered", "_at", "_options", "_page", "_row")
 
     def __init__(
-        self, answered: Answered | None, at: int = 0, row: int = 0, page: Page | None = None
+        self,
+        answered: Answered | None,
+        at: int = 0,
+        row: int = 0,
+        page: Page | None = None,
+        options: SolveOptions | None = None,
     ) -> None:
         self._answered, self._at, self._row, self._page = answered, at, row, page
+        self._options = options
 
     @property
     def id(self) -> str:
@@ -115,8 +123,12 @@ class Result:
         return [] if self._answered is None else self._answered.answers.solutions.get(self._at, [])
 
     def as_dict(self) -> dict[str, Any]:
-        """The row as JSON has it, where a rank is a string."""
+        """The result's columns as JSON has them, where a rank is a string."""
         row = {name: getattr(self, name) for name in _COLUMNS}
+        if self._options and self._options.best_moves:
+            row["best_moves"] = self.best_moves if self.status == Status.SOLVED.word else None
+        if self._options and self._options.all_solutions:
+            row["solutions"] = self.solutions or None
         return row if row["rank"] is None else row | {"rank": str(row["rank"])}
 
     def __repr__(self) -> str:

@@ -61,7 +61,7 @@ class Results(Sequence[Result]):
         row = int(self._rows[index])
         page = self.pages[bisect_right(self.pages, row, key=lambda page: page.first_row) - 1]
         part, position = self._places[index].tolist()
-        return Result(self._parts[part] if part >= 0 else None, position, row, page)
+        return Result(self._parts[part] if part >= 0 else None, position, row, page, self._options)
 
     @cached_property
     def boards(self) -> Boards:
@@ -123,12 +123,11 @@ class Results(Sequence[Result]):
 
     def to_arrow(self, moves: str = Notation.BLANK) -> "pa.Table":
         """All columns, the input's own among them. `.to_pandas()` makes it a data frame."""
-        import pyarrow as pa
-
+        from tilesweep.services.columnar import concatenated
         from tilesweep.services.writing import page_table
 
         tables = [page_table(page, self._columns(moves)) for page in self.pages or [Page(0, 0)]]
-        return pa.concat_tables(tables, promote_options="permissive")
+        return concatenated(tables)
 
     def write(
         self, path: str | Path, format: str | None = None, moves: str = Notation.BLANK

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from tilesweep.services.generation.lengths import boards_of_length
 from tilesweep.services.generation.walks import walks
 from tilesweep.services.reading import resolve_puzzle
@@ -24,7 +26,7 @@ def make_sweep(
     _need_one({"--random": random, "--ranks": ranks, "--all": all or None})
     puzzle = resolve_puzzle(shape, goal)
     if random is not None:
-        return RandomSweep(puzzle, int(random), int(seed))
+        return RandomSweep(puzzle, _whole("--random", random), _whole("--seed", seed))
     return RankSweep.whole(puzzle) if ranks is None else RankSweep(puzzle, *_bounds(ranks))
 
 
@@ -43,13 +45,18 @@ def generate_boards(
     _need_one({"--random": random, "--walk": walk, "--length": length})
     if random is not None and count is not None:
         raise InputError("--random N already says how many boards; leave --count out")
-    size = next(int(given) for given in (random, count, 1) if given is not None)
-    sweep = RandomSweep(puzzle, size, int(seed))  # It checks the size and the seed for all three.
+    size = 1 if count is None else _whole("--count", count)
+    size = size if random is None else _whole("--random", random)
+    # The sweep checks the size and the seed for all three.
+    sweep = RandomSweep(puzzle, size, _whole("--seed", seed))
     if length is not None:
-        return boards_of_length(puzzle, length, size, sweep.seed, workers, watcher)
+        return boards_of_length(
+            puzzle, _whole("--length", length), size, sweep.seed, workers, watcher
+        )
     spans = ((at, min(at + MOST_PAGE_ROWS, size)) for at in range(0, size, MOST_PAGE_ROWS))
     if walk is not None:
-        return (walks(puzzle, walk, sweep.seed, *span) for span in spans)
+        steps = _whole("--walk", walk)
+        return (walks(puzzle, steps, sweep.seed, *span) for span in spans)
     return (sweep.boards(*span) for span in spans)
 
 
@@ -59,11 +66,20 @@ def _need_one(choices: dict[str, object]) -> None:
         raise InputError(f"give exactly one of {', '.join(others)} and {last}")
 
 
+def _whole(option: str, value: object) -> int:
+    """`1e6` will do, and a number that would have to be rounded will not."""
+    if isinstance(value, int | np.integer) or (isinstance(value, float) and value.is_integer()):
+        return int(value)
+    raise InputError(f"{option} is a whole number, not {repr(value)[:40]}")
+
+
 def _bounds(ranks: str | range | tuple[int, int]) -> tuple[int, int]:
-    if isinstance(ranks, range) and ranks.step == 1:
+    if isinstance(ranks, range):
+        if ranks.step != 1:
+            raise InputError(f"--ranks takes no step, and this is {ranks}")
         return ranks.start, ranks.stop
     try:
-        first, end = map(int, ranks.split(":") if isinstance(ranks, str) else ranks)
+        first, end = map(int, ranks.split(":")) if isinstance(ranks, str) else ranks
     except (TypeError, ValueError):
         raise InputError(f"--ranks is A:B, such as 0:1000, not {str(ranks)[:40]!r}") from None
-    return first, end
+    return _whole("--ranks", first), _whole("--ranks", end)

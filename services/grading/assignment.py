@@ -20,6 +20,11 @@ from tilesweep.shared.work.pages import MOST_PAGE_ROWS, Page
 _RESPELLED_NUMBER = re.compile(r"0*([0-9]+?)(?:\.0?)?")
 _NOT_SET = -1
 
+_UNANSWERED = Verdict.MISSING, "there is no answer with this id"
+_UNKNOWN_ID = Verdict.WRONG_BOARD, "no board that was set has this id"
+_REPEATED_ID = Verdict.INVALID, "only the first answer for an id counts"
+_ANOTHER_BOARD = Verdict.WRONG_BOARD, "the answer is for another board than the one set"
+
 
 class Assignment:
     """Solved boards, held in memory while any number of files are graded against them."""
@@ -58,28 +63,21 @@ class Assignment:
         yield from self._missing((~taken).nonzero()[0])
 
     def _missing(self, rows: NDArray[np.intp]) -> Iterator[Submission]:
-        ruling = Verdict.MISSING, "there is no answer with this id"
         for start in range(0, len(rows), MOST_PAGE_ROWS):
             part = rows[start : start + MOST_PAGE_ROWS]
             ids = [self._ids[row] for row in part.tolist()]
             labels = pa.table({"id": ids, "moves": pa.nulls(len(part), pa.string())})
             page = Page(0, len(part), answered=self._answered(part, 0), labels=labels)
-            yield Submission(page, dict.fromkeys(range(len(part)), ruling))
+            yield Submission(page, dict.fromkeys(range(len(part)), _UNANSWERED))
 
     def _joined(self, page: Page, taken: NDArray[np.bool_]) -> Submission:
         labels, rows = self._matched(page)
         rulings = {}
         for at, row in enumerate(rows.tolist()):
             if row == _NOT_SET:
-                rulings[page.first_row + at] = (
-                    Verdict.WRONG_BOARD,
-                    "no board that was set has this id",
-                )
+                rulings[page.first_row + at] = _UNKNOWN_ID
             elif taken[row]:
-                rulings[page.first_row + at] = (
-                    Verdict.INVALID,
-                    "only the first answer for an id counts",
-                )
+                rulings[page.first_row + at] = _REPEATED_ID
                 rows[at] = _NOT_SET
             else:
                 taken[row] = True
@@ -89,7 +87,7 @@ class Assignment:
             if not message.endswith(EMPTY_BOARD):
                 rulings.setdefault(row, (Verdict.WRONG_BOARD, message))
         for row in _differing(page, answered):
-            rulings[row] = Verdict.WRONG_BOARD, "the answer is for another board than the one set"
+            rulings[row] = _ANOTHER_BOARD
         return Submission(Page(page.first_row, page.size, [], answered, invalid, labels), rulings)
 
     def _matched(self, page: Page) -> tuple[pa.Table, NDArray[np.intp]]:

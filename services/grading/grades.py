@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from tilesweep.services.columnar import concatenated
 from tilesweep.services.grading.grader import Grader
 from tilesweep.services.modes import Embedded, choose_mode
 from tilesweep.services.reading import ReadOptions, pages_of
 from tilesweep.services.reading.sources import value_inputs
 from tilesweep.services.reading.streaming import warn
 from tilesweep.services.results import Results
-from tilesweep.services.writing.formats import with_fixed_types
 from tilesweep.shared.options import SolveOptions
 from tilesweep.shared.vocabulary import Notation
 
@@ -78,5 +78,5 @@ def verify(
     mode = choose_mode(redis) if redis else Embedded(workers)
     grader = Grader(partial(mode.solve, options=options), reading, warn)
     assigned = None if boards is None else pages_of(boards, reading)
-    table = pa.concat_tables(with_fixed_types(grader.tables(value_inputs(answers), assigned)))
+    table = concatenated(list(grader.tables(value_inputs(answers), assigned)))
     return Grades(table, [summary.as_dict() for summary in grader.summaries])

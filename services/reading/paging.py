@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tilesweep.services.columnar import as_text, flat
+from tilesweep.services.columnar import as_text, common_schema, conformed
 from tilesweep.services.reading.board.notation import board_as_text
 from tilesweep.services.reading.board.puzzles import (
     UnknownShapeError,
@@ -171,36 +171,19 @@ def joined(pages: Iterable[Page], labels: pa.Schema | None) -> Iterator[Page]:
         yield _join(waiting, labels)
 
 
-def common_schema(schemas: Iterable[pa.Schema]) -> pa.Schema:
-    """Every column of any schema; one whose types differ is text."""
-    types: dict[str, pa.DataType] = {}
-    for schema in schemas:
-        for field in schema:
-            same = types.get(field.name, field.type) == field.type
-            types[field.name] = field.type if same else pa.string()
-    return pa.schema(types)
-
-
 def _join(pages: list[Page], labels: pa.Schema | None) -> Page:
     if len(pages) == 1 and labels is None:
         return pages[0]
     schemas = [page.labels.schema for page in pages if page.labels is not None]
     schema = common_schema(schemas if labels is None else [labels, *schemas])
-
-    def column(page: Page, field: pa.Field) -> pa.Array:
-        if page.labels is None or field.name not in page.labels.column_names:
-            return pa.nulls(page.size, field.type)
-        values = flat(page.labels[field.name])
-        return values if values.type == field.type else as_text(values)
-
-    columns = {f.name: pa.concat_arrays([column(page, f) for page in pages]) for f in schema}
+    tables = [conformed(page.labels, schema, page.size) for page in pages]
     chunks = [chunk for page in pages for chunk in page.unsolved if isinstance(chunk, BoardChunk)]
     return Page(
         pages[0].first_row,
         sum(page.size for page in pages),
         unsolved=list(_by_puzzle(chunks)),
         invalid={row: fault for page in pages for row, fault in page.invalid.items()},
-        labels=pa.table(columns) if columns else None,
+        labels=pa.concat_tables(tables).combine_chunks() if schema.names else None,
     )
 
 

@@ -56,11 +56,15 @@ def source_inputs(sources: Iterable[Source]) -> list[Input]:
 
 
 def value_inputs(values: Any) -> list[Input]:
+    if isinstance(values, io.IOBase):
+        values = values.read()
     if isinstance(values, str):
         # Text may come from anyone, so it never opens a file.
         if _FILE_NAME.fullmatch(values) and not resembles_board(values):
             raise InputError(f"{quoted(values)} is no board: in Python, a file is a pathlib.Path")
-        values = NamedStream(VALUES, io.BytesIO(values.encode(errors="replace")))
+        values = values.encode(errors="replace")
+    if isinstance(values, bytes):
+        values = NamedStream(VALUES, io.BytesIO(values))
     if isinstance(values, Path | NamedStream):
         return source_inputs([values])
     if isinstance(values, list | tuple) and values and isinstance(values[0], Path | NamedStream):

@@ -8,8 +8,9 @@ from typing import Any
 
 import pyarrow as pa
 
+from tilesweep.services.columnar import common_schema
 from tilesweep.services.reading.options import OnNote, ReadOptions
-from tilesweep.services.reading.paging import Pager, common_schema, joined
+from tilesweep.services.reading.paging import Pager, joined
 from tilesweep.services.reading.rows import Rows
 from tilesweep.services.reading.sources import Input, Source, naming, source_inputs, value_inputs
 from tilesweep.shared.errors import InputError

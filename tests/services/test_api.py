@@ -1,3 +1,4 @@
+import io
 import json
 from concurrent.futures import ThreadPoolExecutor
 
@@ -6,6 +7,7 @@ import pytest
 
 import tilesweep
 from tests.reference import distances, play, slide
+from tilesweep.shared.work.pages import MOST_PAGE_ROWS
 
 EIGHT = (1, 2, 3, 4, 5, 6, 7, 8, 0)
 TILES = [2, 3, 4, 1, 5, 0, 7, 6, 8]
@@ -49,11 +51,30 @@ def test_no_boards_give_empty_results():
     assert (list(results), len(results.moves), len(results.to_arrow())) == ([], 0, 0)
 
 
-def test_a_row_has_the_same_columns_as_a_file(tmp_path):
-    results = tilesweep.solve_many(MIXED)
+@pytest.mark.parametrize("options", [{}, {"best_moves": True}, {"all_solutions": True}])
+def test_a_row_has_the_same_columns_as_a_file(tmp_path, options):
+    results = tilesweep.solve_many(MIXED, **options)
     results.write(tmp_path / "rows.jsonl")
     written = list(map(json.loads, (tmp_path / "rows.jsonl").read_text().splitlines()))
     assert [row.as_dict() for row in results] == written == results.to_arrow().to_pylist()
+    assert tilesweep.solve(TILES, **options).as_dict().keys() == written[0].keys()
+
+
+def test_a_column_whose_type_changes_late_becomes_text():
+    record = {"board": "1 2 0 3", "moves": "r"}
+    records = [record | {"mark": 1}] * MOST_PAGE_ROWS + [record | {"mark": "a", "late": 2}]
+    solved, graded = tilesweep.solve_many(records), tilesweep.verify(records)
+    for table in solved.to_arrow(), graded.table:
+        assert table.select(["mark", "late"])[-2:].to_pylist() == [
+            {"mark": "1", "late": None},
+            {"mark": "a", "late": 2},
+        ]
+
+
+@pytest.mark.parametrize("content", [str.encode, io.StringIO, lambda t: io.BytesIO(t.encode())])
+def test_bytes_and_open_files_are_read_as_a_file_is(content):
+    [result] = tilesweep.solve_many(content(f"id,board\na,{MIXED[0]}\n\n"))
+    assert (result.id, result.length) == ("a", 19)
 
 
 def test_best_moves_are_those_that_get_closer():
@@ -137,6 +158,11 @@ def test_results_can_be_solved_again():
         (lambda: tilesweep.solve_many([]).write("a", format="xlsx"), "--format is one of table"),
         (lambda: tilesweep.solve_many([]).to_arrow(moves="tiles"), "--moves is one of blank"),
         (lambda: tilesweep.sweep("3x3", ranks=5), "--ranks is A:B"),
+        (lambda: tilesweep.sweep("3x3", ranks=range(0, 4, 2)), "--ranks takes no step"),
+        (lambda: tilesweep.sweep("3x3", ranks=(0.5, 9)), "--ranks is a whole number, not 0.5"),
+        (lambda: tilesweep.generate("3x3", random=2.7), "--random is a whole number"),
+        (lambda: tilesweep.generate("3x3", length="3"), "--length is a whole number"),
+        (lambda: tilesweep.generate("3x3", walk=3, seed=None), "--seed is a whole number"),
     ],
 )
 def test_a_mistaken_argument_is_an_input_error_that_names_the_fix(call, cause):
