@@ -114,7 +114,7 @@ def _state(job: dict[str, Any], redis_full: bool) -> tuple[State, bytes | None]:
         return State.NO_WORKER, None
     if not job["collectors"]:
         return State.NO_COLLECTOR, None
-    if job["abandoned"] and not job["open"] and not job["uncollected"]:
+    if job["abandoned"] and not (job["queued"] or job["running"] or job["uncollected"]):
         return State.INCOMPLETE, None
     if job["delay"]:
         return State(job["delay"].decode()), job["delay_message"]

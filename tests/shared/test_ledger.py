@@ -361,6 +361,21 @@ def test_a_part_that_is_set_aside_fails_the_job_unless_a_sibling_finds_the_solut
     assert holders[1].claim() is None
 
 
+def test_a_chunk_that_is_set_aside_does_not_keep_an_abandoned_job_running(
+    client, ledger, holders, redis_server
+):
+    submission = Submission(ledger, JobSpec(SolveOptions()))
+    submission.open()
+    submission.append(page_of(5))
+    collect(ledger)
+    redis_server.redis.zadd("tilesweep:producers", {submission.job: 0})
+    redis_server.redis.zadd("tilesweep:workers", {"worker": time.time() + 3600})
+    job, claim = client.job(submission.job), holders[0].claim()
+    assert job.status()["state"] == "running"
+    holders[0].set_aside(claim, "On purpose.")
+    assert job.status()["state"] == "incomplete"
+
+
 def test_damaged_statistics_fail_their_job_and_no_other(client, ledger, holders, redis_server):
     damaged, sound = submit(client, 1), submit(client, 1)
     redis_server.redis.rpush(f"tilesweep:job:{damaged.id}:inbox", b"\x92\x01")

@@ -26,6 +26,7 @@ local function describe(job)
     delay = delayed and field(job, 'delay'),
     delay_message = delayed and field(job, 'delay_message'),
     abandoned = producer and tonumber(producer) < now,
+    queued = has_work_to_claim(job),
     running = call('ZCARD', job_key(job, 'running')),
     uncollected = call('LLEN', job_key(job, 'inbox')),
     searches = call('HRANDFIELD', searches, MOST_SEARCHES_SHOWN, 'WITHVALUES'),
