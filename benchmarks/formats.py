@@ -10,14 +10,13 @@ from pathlib import Path
 import numpy as np
 
 import tilesweep
-from benchmarks.harness import TILESWEEP, Bench, Figure, best_seconds, case, lines_of
+from benchmarks.harness import MILLION, TILESWEEP, Bench, Figure, best_seconds, case, lines_of
 from tilesweep.services.reading import read_board, read_pages, resolve_puzzle
 from tilesweep.services.writing import result_bytes, write_boards
 from tilesweep.shared.boards.shape import Boards
 from tilesweep.shared.vocabulary import Format
 from tilesweep.shared.work.pages import Page
 
-MILLION = 1_000_000
 ABOUT_A_SECOND = 1.2
 
 

@@ -8,6 +8,7 @@ def one_board(bench: Bench) -> Iterator[Figure]:
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -26,6 +27,7 @@ from tilesweep.shared.boards.shape import Boards, Shape
 from tilesweep.shared.boards.sweeps import RandomSweep
 
 TILESWEEP = str(Path(sys.executable).with_name("tilesweep"))
+MILLION = 1_000_000
 
 # Absolute targets are for a core on which the default peer takes this long for random1000.tsv.
 REFERENCE_SECONDS = 1.8
@@ -151,6 +153,12 @@ def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         timings.append(time.perf_counter() - start)
     return min(timings)
+
+
+def peak_bytes_of(pid: int) -> int:
+    """The most memory that a running process has held."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return 1024 * int(re.findall(r"VmHWM:\s*([0-9]+) kB", status)[0])
 
 
 def lines_of(boards: Boards) -> str:

@@ -5,23 +5,19 @@ so that the figures are HTTP's and not the search's.
 """
 
 import json
-import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, redirect_stdout
+from contextlib import closing, contextmanager
 from functools import partial
 from http.client import HTTPConnection
-from io import StringIO
-from pathlib import Path
 from urllib.parse import quote_plus
 
-from benchmarks.harness import Bench, Figure, best_seconds, case, lines_of
-from tests.cluster import Cluster
+from benchmarks.harness import MILLION, Bench, Figure, best_seconds, case, lines_of, peak_bytes_of
+from benchmarks.service import service
 from tests.web import Api
 from tilesweep.services.http import limits
 from tilesweep.shared.vocabulary import Format
 
-MILLION = 1_000_000
 CACHED = 20_000
 CONNECTIONS = 8
 
@@ -110,17 +106,11 @@ def reports(bench: Bench) -> Iterator[Figure]:
 @contextmanager
 def _service(bench: Bench) -> Iterator[tuple[Api, list[str]]]:
     """The API, and boards that are in its cache."""
-    cluster = Cluster()
-    try:
-        cluster.start_collector()
-        cluster.start_worker()
+    with service(workers=1, cores=2) as cluster:
         boards = _texts(bench, CACHED)
         cluster.client.submit(boards).wait().delete()
         with Api(cluster) as api:
             yield api, boards
-    finally:
-        with redirect_stdout(StringIO()):  # The processes' logs.
-            cluster.close()
 
 
 def _texts(bench: Bench, count: int) -> list[str]:
@@ -159,5 +149,4 @@ def _sweep(api: Api, body: dict[str, object]) -> None:
 
 
 def _peak_megabytes(api: Api) -> float:
-    status = Path(f"/proc/{api.process.pid}/status").read_text()
-    return int(re.findall(r"VmHWM:\s*([0-9]+) kB", status)[0]) * 1024 / 1e6
+    return peak_bytes_of(api.process.pid) / 1e6

@@ -14,13 +14,13 @@ import pyarrow.csv
 
 import tilesweep
 from benchmarks.core import FIFTEEN
-from benchmarks.harness import Bench, Figure, best_seconds, case
+from benchmarks.harness import MILLION, Bench, Figure, best_seconds, case
 from tests.reference import data_path
 from tilesweep.shared.boards.sweeps import RandomSweep
 from tilesweep.shared.cache.sqlite import SqliteCache
 from tilesweep.shared.work.answers import Answers
 
-THOUSAND, MILLION = 1000, 1_000_000
+THOUSAND = 1000
 BATCH, PEER_SAMPLE, TURNS = 50_000, 9_000, 3
 RATE = "boards/s"
 ONE_CORE = ("--workers", 1)

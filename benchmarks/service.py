@@ -1,19 +1,17 @@
 """The service, on a Redis, a collector and Celery workers that each case starts for itself."""
 
 import math
-import re
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from io import StringIO
-from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 
 from benchmarks.core import FIFTEEN, TWENTY_FOUR, easiest_24_puzzles
-from benchmarks.harness import Bench, Figure, case, lines_of
+from benchmarks.harness import MILLION, Bench, Figure, case, lines_of, peak_bytes_of
 from tests.cluster import Cluster, until
 from tests.reference import data_boards, published_histogram
 from tilesweep.shared.boards.sweeps import RandomSweep
@@ -23,21 +21,19 @@ from tilesweep.shared.work.chunks import SweepChunk
 from tilesweep.worker.budget import stop_flag
 from tilesweep.worker.solver import ChunkSolver, build_tables
 
-MILLION = 1_000_000
-
 
 @contextmanager
-def service(workers: int) -> Iterator[Cluster]:
-    """Workers of one core each, ready to solve."""
+def service(workers: int, cores: int = 1) -> Iterator[Cluster]:
+    """Workers of so many cores each, ready to solve."""
     build_tables(FIFTEEN)
     cluster = Cluster()
     try:
         cluster.start_collector()
         for _ in range(workers):
-            cluster.start_worker(1)
+            cluster.start_worker(cores)
         yield cluster
     finally:
-        with redirect_stdout(StringIO()):
+        with redirect_stdout(StringIO()):  # The processes' logs.
             cluster.close()
 
 
@@ -97,7 +93,7 @@ def scaling(bench: Bench) -> Iterator[Figure]:
             seconds[workers] = job.status()["seconds"]
             cost[workers] = redis_seconds(cluster) - before
     yield Figure("Two workers against one, 150,000 boards", seconds[1] / seconds[2], "times", 1.8)
-    yield Figure("Redis's time for a 4x4 board, cache on", 1e6 * cost[2] / boards, "us")
+    yield Figure("Redis's time for a 4x4 board, cache on", 1e6 * cost[2] / boards, "µs")
     yield Figure("Worker cores that one Redis can feed, cache on", seconds[1] / cost[2], "cores")
     with service(workers=2) as cluster:
         before = redis_seconds(cluster)
@@ -160,8 +156,7 @@ def peak_memory(bench: Bench) -> Iterator[Figure]:
             results = bench.command(
                 "results", job, "--follow", "-o", output, "--redis", cluster.url
             )
-            report = Path(f"/proc/{cluster.processes[0].pid}/status").read_text()
-        collector = 1024 * int(re.findall(r"VmHWM:\s+(\d+)", report)[0])
+            collector = peak_bytes_of(cluster.processes[0].pid)
         peaks[millions] = submit.peak_bytes, collector, results.peak_bytes
         boards.unlink()
         output.unlink()
