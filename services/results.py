@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilesweep.services.result import Result
-from tilesweep.shared.boards.moves import LETTERS, MOVES_PER_BYTE, letters
+from tilesweep.shared.boards.moves import MOVES_PER_BYTE, letters, move_flags
 from tilesweep.shared.boards.shape import Boards
 from tilesweep.shared.errors import InputError
 from tilesweep.shared.options import SolveOptions
@@ -97,8 +97,7 @@ class Results(Sequence[Result]):
     @property
     def best_moves(self) -> NDArray[np.bool_]:
         """bool (N, 4) in `udlr` order; all false unless solved with `best_moves=True`."""
-        bits = self._column("best_moves")[:, np.newaxis]
-        return np.unpackbits(bits, axis=1, count=len(LETTERS), bitorder="little").view(np.bool_)
+        return move_flags(self._column("best_moves"))
 
     @property
     def lower_bounds(self) -> NDArray[np.int16]:

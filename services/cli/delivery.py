@@ -102,6 +102,12 @@ class Delivery:
             say(f"Interrupted. {fate}".rstrip())
             raise typer.Exit(INTERRUPTED) from None
 
+    def write_summary(self, summary: dict[str, Any]) -> None:
+        """To the file of `--summary`, if there is one."""
+        if self._output.summary is not None:
+            with open_output(self._output.summary) as file:
+                file.write(json.dumps(summary, indent=2).encode() + b"\n")
+
     def _write(self, pages: Iterable[Page], options: SolveOptions) -> None:
         if self._stats_only:
             for _ in pages:
@@ -114,9 +120,7 @@ class Delivery:
         write_results(pages, self._output.output or sys.stdout.buffer, self._format, columns)
 
     def _conclude(self, summary: dict[str, Any], mode: str, complete: bool) -> NoReturn:
-        if self._output.summary is not None:
-            with open_output(self._output.summary) as file:
-                file.write(json.dumps(summary, indent=2).encode() + b"\n")
+        self.write_summary(summary)
         if not self._output.quiet:
             say("\n".join(summary_lines(summary, hardest=self._stats_only)))
             say(conventions(mode, summary["goal"], self._output.moves))

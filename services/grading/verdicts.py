@@ -15,8 +15,7 @@ from tilesweep.services.reading.columns import MOVES_NAMES
 from tilesweep.services.reading.rows import column_key
 from tilesweep.services.writing import board_texts
 from tilesweep.services.writing.columns import in_row_order, page_ids, with_labels
-from tilesweep.services.writing.spelling import OPPOSITE_MOVES
-from tilesweep.shared.boards.moves import PackedMoves
+from tilesweep.shared.boards.moves import OPPOSITE_MOVES, PackedMoves
 from tilesweep.shared.errors import InputError
 from tilesweep.shared.vocabulary import Notation, Status
 from tilesweep.shared.work.answers import Answered

@@ -120,10 +120,11 @@ def _record_rows(
     cells: dict[str, tuple[str, list[Any]]] = {}
     for key in keys:  # Keys that differ only in case are one column.
         values = [record.get(key) for record in records]
-        name, earlier = cells.get(column_key(str(key)) or str(key), (_clean(str(key)), None))
+        column = column_key(str(key)) or str(key)
+        name, earlier = cells.get(column, (_clean(str(key)), None))
         if earlier is not None:
             values = [new if old is None else old for old, new in zip(earlier, values, strict=True)]
-        cells[column_key(str(key)) or str(key)] = name, values
+        cells[column] = name, values
     names, columns = [name for name, _ in cells.values()], [_column(v) for _, v in cells.values()]
     return _table_rows(names, columns, _place(names, columns), numbers, unit, any_board)
 

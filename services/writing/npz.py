@@ -14,7 +14,7 @@ from tilesweep.services.columnar import flat, text_bytes
 from tilesweep.services.writing.cells import plain_cells
 from tilesweep.services.writing.columns import WriteOptions, page_table
 from tilesweep.services.writing.formats import Outflow, with_fixed_types
-from tilesweep.services.writing.spelling import best_move_flags
+from tilesweep.shared.boards.moves import move_flags
 from tilesweep.shared.boards.shape import Boards
 from tilesweep.shared.errors import InputError
 from tilesweep.shared.work.answers import NO_LENGTH
@@ -132,7 +132,7 @@ def _array(name: str, column: pa.Array, width: int) -> NDArray[Any]:
     if column.type == pa.string():
         return _unicode(column, width)
     values: NDArray[Any] = column.to_numpy(zero_copy_only=False)
-    return best_move_flags(values) if name == "best_moves" and column.type == pa.uint8() else values
+    return move_flags(values) if name == "best_moves" and column.type == pa.uint8() else values
 
 
 def _unicode(texts: pa.Array, width: int) -> NDArray[np.str_]:

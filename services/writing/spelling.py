@@ -8,14 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tilesweep.shared.boards.moves import LETTERS, PackedMoves, letters
+from tilesweep.shared.boards.moves import LETTERS, OPPOSITE_MOVES, PackedMoves, letters, move_flags
 from tilesweep.shared.boards.puzzle import Puzzle
 from tilesweep.shared.boards.ranks import rank
 from tilesweep.shared.boards.shape import Boards, neighbours
 from tilesweep.shared.vocabulary import Notation
-
-# A tile goes the opposite way to the blank: the low bit of each two-bit code flips.
-OPPOSITE_MOVES = np.uint8(0b01010101)
 
 
 def board_texts(boards: Boards) -> pa.Array:
@@ -64,17 +61,13 @@ def spell_best_moves(
     """Each board's set of first moves, given as a bit for each move's code."""
     if notation == Notation.NUMBERS:
         cells = neighbours(puzzle.shape)[boards.argmin(axis=1)]
-        return _numbers(np.take_along_axis(boards, cells, axis=1), best_move_flags(masks))
+        return _numbers(np.take_along_axis(boards, cells, axis=1), move_flags(masks))
     flip = notation == Notation.TILE
     sets = [
         "".join(letter for code, letter in enumerate(LETTERS) if mask >> (code ^ flip) & 1)
         for mask in range(16)
     ]
     return pa.array(sets).take(masks)
-
-
-def best_move_flags(masks: NDArray[np.uint8]) -> NDArray[np.bool_]:
-    return np.unpackbits(masks[:, np.newaxis], axis=1, count=4, bitorder="little").view(np.bool_)
 
 
 @cache

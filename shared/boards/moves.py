@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 LETTERS = "udlr"
 MOVES_PER_BYTE = 4
+OPPOSITE_MOVES = np.uint8(0b01010101)  # XOR turns packed moves of the blank into the tiles'.
 
 PackedMoves: TypeAlias = NDArray[np.uint8]
 
@@ -49,6 +50,11 @@ def letters(moves: PackedMoves) -> NDArray[np.uint8]:
 def spell(moves: PackedMoves, length: int) -> str:
     """The letters of one solution."""
     return letters(moves).tobytes()[:length].decode()
+
+
+def move_flags(masks: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Sets of moves, each a bit for each code, as rows of four flags in `udlr` order."""
+    return np.unpackbits(masks[:, np.newaxis], axis=1, count=4, bitorder="little").view(np.bool_)
 
 
 def _expand(moves: PackedMoves, table: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
@@ -92,6 +93,14 @@ def test_writers_that_start_together_lose_nothing(tmp_path):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(write, range(8)))
     assert SqliteCache(tmp_path).counts() == {FIFTEEN: 4000}
+
+
+def test_after_a_checkpoint_the_file_holds_everything_without_its_log(tmp_path):
+    cache = SqliteCache(tmp_path / "home")
+    cache.put(FIFTEEN, boards_of(FIFTEEN, 3), invented([1, 2, 3]))
+    cache.checkpoint()
+    shutil.copy(cache.path, tmp_path)
+    assert SqliteCache(tmp_path).counts() == {FIFTEEN: 3}
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path):

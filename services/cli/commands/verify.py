@@ -1,6 +1,5 @@
 """`verify`."""
 
-import json
 import sys
 from contextlib import closing
 from functools import partial
@@ -48,7 +47,7 @@ def verify(
     from tilesweep.services.grading.grader import Grader
     from tilesweep.services.modes import choose_mode
     from tilesweep.services.reading.sources import source_inputs
-    from tilesweep.services.writing import choose_format, open_output, write_tables
+    from tilesweep.services.writing import choose_format, write_tables
     from tilesweep.shared.options import SolveOptions
 
     format = choose_format(output.format, output.output, sys.stdout.isatty())
@@ -66,9 +65,7 @@ def verify(
         write_tables(shown, output.output or sys.stdout.buffer, format)
 
     files = [summary.as_dict() for summary in grader.summaries]
-    if output.summary is not None:
-        with open_output(output.summary) as file:
-            file.write(json.dumps({"files": files}, indent=2).encode() + b"\n")
+    delivery.write_summary({"files": files})
     if not output.quiet:
         say("\n".join(map(_summary_line, files)))
         say(conventions(mode.name, ", ".join(sorted(grader.goals)) or None, output.moves))
