@@ -13,10 +13,12 @@ from tilesweep.shared.work.answers import Answers
 from tilesweep.worker.budget import Budget
 from tilesweep.worker.engine import Probes, ProvingEngine
 from tilesweep.worker.native import now
-from tilesweep.worker.patterns.database import is_built, load_database
+from tilesweep.worker.patterns.database import is_built, load_database, load_stock
 from tilesweep.worker.patterns.numbering import MOST_TABLE_CELLS
+from tilesweep.worker.patterns.sizes import affordable_partitions
 from tilesweep.worker.patterns.store import OnBuild
 from tilesweep.worker.search.engine import PatternEngine
+from tilesweep.worker.search.tailoring import TailoringEngine
 from tilesweep.worker.search.walking import WalkingEngine
 
 
@@ -37,9 +39,14 @@ class AutoEngine:
 
     @cached_property
     def tabled(self) -> PatternEngine | WalkingEngine:
-        database = load_database(self._puzzle, on_build=self._on_build)
-        engine = WalkingEngine if len(database.patterns) == 1 else PatternEngine
-        return engine(self._puzzle, database)
+        puzzle = self._puzzle
+        database = load_database(puzzle, on_build=self._on_build)
+        if len(database.patterns) == 1:
+            return WalkingEngine(puzzle, database)
+        partitions = affordable_partitions(puzzle)
+        if len(partitions) == database.partitions:
+            return PatternEngine(puzzle, database)
+        return TailoringEngine(puzzle, database, load_stock(puzzle, partitions, None))
 
     @cached_property
     def _shallow(self) -> ProvingEngine:

@@ -5,7 +5,7 @@ bit masks, with cell 0 in the lowest bit.
 """
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,6 +52,7 @@ def flood(frame: Shape, seeds: Any, free: Any) -> Any:
         seeds = grown
 
 
+@lru_cache(maxsize=4096)
 def table_for(shape: Shape, homes: frozenset[int], blank: int) -> tuple[TableKey, list[int]]:
     """The table that serves a pattern, and the symmetry that takes the board to it."""
     frame = frame_of(shape)

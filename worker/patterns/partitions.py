@@ -4,54 +4,76 @@ A partition divides the tiles into patterns, whose distances add up. The heurist
 sum over a few partitions.
 """
 
+from collections import Counter
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
 
 from tilesweep.shared.boards.puzzle import Puzzle
-from tilesweep.shared.boards.shape import Shape
 from tilesweep.shared.errors import InputError
 from tilesweep.worker.patterns.frame import frame_of, symmetries
 from tilesweep.worker.patterns.numbering import MOST_PATTERN_TILES, MOST_TABLE_CELLS
+from tilesweep.worker.patterns.tilings import compact_tilings
 
 Pattern: TypeAlias = frozenset[int]
 Partition: TypeAlias = frozenset[Pattern]
 
-# A letter is a pattern, and the dot is the blank. The eight partitions share patterns, so a move
-# costs four lookups. docs/search.md says how they were chosen.
-_CORNER_5X5 = """
-    .aaaa  .aaaa  .aabb  .aabb  .aabb  .aabb  .abcc  .abcc
-    aabbb  aabbb  aaabb  aaacb  aabbb  aabbb  aabcc  aabdc
-    bbbcc  bbbcc  accbb  addcb  aabcc  aabcc  abbcc  abbdc
-    dcccc  dddcc  ccddd  ddccb  dcccc  dddcc  abddd  abddc
-    ddddd  dddcc  ccddd  ddccb  ddddd  dddcc  abddd  abddc
-"""
+# A search follows this many partitions at most, and looks a move up in this many patterns.
+MOST_PARTITIONS = 8
+MOST_LOOKUPS = 4
+
+_MOST_CELLS_OF_SHORT_SEARCHES = 20
 
 
+@lru_cache(maxsize=32)
 def default_partitions(puzzle: Puzzle) -> list[Partition]:
+    """The partitions that every search starts with."""
+    _check_cells(puzzle)
     frame, blank = frame_of(puzzle.shape), puzzle.goal.index(0)
-    # Ways to lay the board on its frame, those first that put the blank furthest down and right.
-    layings = sorted(
-        symmetries(puzzle.shape),
-        key=lambda cell_of: (sum(divmod(cell_of[blank], frame.columns)), cell_of[blank]),
-        reverse=True,
-    )
-    if frame == (5, 5) and layings[0][blank] == frame.cells - 1:
-        return _drawn(layings[0])
     if frame.cells <= 16:
         # On a square the first two layings are mirror images, and so mostly share their tables.
-        mirrored = layings[: 1 + (frame.rows == frame.columns)]
+        mirrored = _layings(puzzle)[: 1 + (frame.rows == frame.columns)]
         return list(dict.fromkeys(_halves(cell_of, blank) for cell_of in mirrored))
-    return list(dict.fromkeys(_patches(frame, layings[0], blank, height) for height in (2, 3)))
+    if frame.cells <= _MOST_CELLS_OF_SHORT_SEARCHES:
+        return _first_to_fit(compact_partitions(puzzle, 7 if frame.columns > 2 else 6), lookups=2)
+    return _first_to_fit(candidate_partitions(puzzle), MOST_LOOKUPS)
 
 
-def _drawn(cell_of: list[int]) -> list[Partition]:
-    partitions = []
-    for rows in zip(*map(str.split, _CORNER_5X5.strip().splitlines()), strict=True):
-        letters = np.array(list("".join(rows)))[::-1][cell_of]
-        homes = [np.flatnonzero(letters == letter).tolist() for letter in "abcd"]
-        partitions.append(frozenset(map(frozenset, homes)))
-    return partitions
+def candidate_partitions(puzzle: Puzzle) -> list[Partition]:
+    """Those among which a long search may choose its own, the most promising first."""
+    if puzzle.shape.cells <= _MOST_CELLS_OF_SHORT_SEARCHES:
+        return []
+    return compact_partitions(puzzle, 6)
+
+
+def compact_partitions(puzzle: Puzzle, largest: int) -> list[Partition]:
+    cell_of = _layings(puzzle)[0]
+    tilings = compact_tilings(frame_of(puzzle.shape), cell_of[puzzle.goal.index(0)], largest)
+    patterns = {
+        mask: frozenset(home for home, cell in enumerate(cell_of) if mask >> cell & 1)
+        for mask in set().union(*tilings)
+    }
+    return [frozenset(patterns[mask] for mask in tiling) for tiling in tilings]
+
+
+def _layings(puzzle: Puzzle) -> list[list[int]]:
+    """Ways to lay the board on its frame, those first that put the blank furthest down and right."""
+    blank, columns = puzzle.goal.index(0), frame_of(puzzle.shape).columns
+    return sorted(
+        symmetries(puzzle.shape),
+        key=lambda cell_of: (sum(divmod(cell_of[blank], columns)), cell_of[blank]),
+        reverse=True,
+    )
+
+
+def _first_to_fit(partitions: list[Partition], lookups: int) -> list[Partition]:
+    chosen: list[Partition] = []
+    for partition in partitions:
+        homes = Counter(home for pattern in partition.union(*chosen) for home in pattern)
+        if max(homes.values()) <= lookups and len(chosen) < MOST_PARTITIONS:
+            chosen.append(partition)
+    return chosen
 
 
 def _halves(cell_of: list[int], blank: int) -> Partition:
@@ -61,25 +83,10 @@ def _halves(cell_of: list[int], blank: int) -> Partition:
     return frozenset(frozenset(half) for half in halves if half)
 
 
-def _patches(frame: Shape, cell_of: list[int], blank: int, height: int) -> Partition:
-    """Compact patterns of even sizes, along a path that winds through bands of this height."""
-
-    def along_path(home: int) -> tuple[int, int, int]:
-        row, column = divmod(cell_of[home], frame.columns)
-        band = row // height
-        return band, -column if band % 2 else column, row
-
-    homes = sorted(set(range(frame.cells)) - {blank}, key=along_path)
-    largest = 7 if frame.cells <= 20 and frame.columns > 2 else 6  # Keeps all tables under 1 GB.
-    patches = np.array_split(homes, -(-len(homes) // largest))
-    return frozenset(frozenset(patch.tolist()) for patch in patches)
-
-
 def parse_partition(puzzle: Puzzle, text: str) -> Partition:
     """Read `1 2 3/4 5 6`. A tile that is left out forms a pattern alone: its Manhattan distance."""
+    _check_cells(puzzle)
     cells = puzzle.shape.cells
-    if cells > MOST_TABLE_CELLS:
-        raise InputError(f"pattern databases go up to {MOST_TABLE_CELLS} cells: {puzzle.shape}")
     unused = {str(tile): home for home, tile in enumerate(puzzle.goal) if tile}
     patterns = []
     for group in text.split("/"):
@@ -97,3 +104,10 @@ def parse_partition(puzzle: Puzzle, text: str) -> Partition:
             homes.append(unused.pop(tile))
         patterns.append(frozenset(homes))
     return frozenset(patterns + [frozenset([home]) for home in unused.values()])
+
+
+def _check_cells(puzzle: Puzzle) -> None:
+    if puzzle.shape.cells > MOST_TABLE_CELLS:
+        raise InputError(
+            f"pattern databases go up to {MOST_TABLE_CELLS} cells, and {puzzle.shape} has more"
+        )

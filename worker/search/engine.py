@@ -79,6 +79,11 @@ class PatternEngine:
             solution=self._work.nodes["path"][state["free"]].copy() if verdict == FOUND else None,
         )
 
+    def sample_fringe(self, count: int) -> Fringe:
+        """Evenly spaced paths from the fringe of the last search."""
+        size = int(self._work.state["fringe_size"][0])
+        return Fringe(*self._paths(self._work.fringe[np.arange(count) * size // count]))
+
     def _restart(self, part: PartChunk, budget: Budget) -> Slice:
         answers = self.search(part.board.boards, budget, np.array([part.bound], np.int16))
         record = answers.records[0]
@@ -117,8 +122,11 @@ class PatternEngine:
             work.stack[: state["top"]],
             work.fringe[state["taken"] : state["fringe_size"]],
         )
-        parents, codes = np.divmod(np.concatenate([stacked[::-1], waiting]), CODES)
-        paths, depths = work.nodes["path"][parents], work.depths[parents]
+        return self._paths(np.concatenate([stacked[::-1], waiting]))
+
+    def _paths(self, edges: NDArray[np.uint32]) -> tuple[PackedMoves, NDArray[np.uint8]]:
+        parents, codes = np.divmod(edges, CODES)
+        paths, depths = self._work.nodes["path"][parents], self._work.depths[parents]
         byte, place = np.divmod(depths, MOVES_PER_BYTE)
         paths[np.arange(len(paths)), byte] |= codes.astype(np.uint8) % 4 << 2 * place
         return paths, depths + 1

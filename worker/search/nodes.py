@@ -88,7 +88,7 @@ def _node_dtype(shape: Shape, rules: Rules) -> np.dtype[np.void]:
     """Lengths are rounded up, so that several shapes share one compiled kernel."""
     patterns = int(rules.lanes["hops"][CODES:].max()) // CODES + 1  # With the idle one, if in use.
     return _padded(
-        ("placements", "u8", (max(4, patterns),)),
+        ("placements", "u8", (max(4, 1 << (patterns - 1).bit_length()),)),
         # A byte for each partition: half of the depth plus its estimate, rounded down.
         ("costs", rules.hops.dtype["costs"]),
         ("pruning", "u4"),
