@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 from tilesweep.shared.settings import load_settings
 
@@ -22,6 +24,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # left out, which otherwise costs more than the search step itself.
 COMPILE_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
+_CACHE_LINE = 64
 
 # Numba names machine code after its argument types, and names a record type by a number that
 # depends on what the process has seen before. Two cached kernels could then share one name.
@@ -31,6 +34,10 @@ types.Record.mangling_args = property(
 
 
 class _SharedCache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first import all that it needs for compiling, which takes 0.2 seconds.
+        return self._load_overload(signature, context)
+
     def save_overload(self, signature: Any, compiled: Any) -> None:
         import filelock
 
@@ -87,6 +94,35 @@ def prefetch(_context: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.uint64), emit
 
 
+def aligned(count: int, dtype: np.dtype[np.void]) -> NDArray[np.void]:
+    """Zeroed records that start on a cache line."""
+    memory = np.zeros(count * dtype.itemsize + _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    return memory[start : start + count * dtype.itemsize].view(dtype)
+
+
+@_intrinsic
+def size_in_words(_context: Any, array: Any) -> Any:
+    """Of an array's records, as a constant."""
+
+    def emit(_context: Any, _builder: Any, _signature: Any, _arguments: Any) -> Any:
+        return cgutils.intp_t(array.dtype.size // 8)
+
+    return types.int64(array), emit
+
+
+@_intrinsic
+def record_at(_context: Any, array: Any, _words: Any) -> Any:
+    """The record that starts so many 8-byte words in. Processors scale such an index for free."""
+
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        words = builder.bitcast(data, ir.IntType(64).as_pointer())
+        return builder.bitcast(builder.gep(words, [arguments[1]]), data.type)
+
+    return array.dtype(array, types.uint64), emit
+
+
 @_intrinsic
 def copy_record(_context: Any, target: Any, _source: Any) -> Any:
     """Copy in whole vectors. An assignment is cut into pieces around the fields that are used."""
@@ -95,6 +131,23 @@ def copy_record(_context: Any, target: Any, _source: Any) -> Any:
         cgutils.raw_memcpy(builder, *arguments, cgutils.intp_t(target.size), 1)
 
     return types.void(target, target), emit
+
+
+@_intrinsic
+def store_four_sums(_context: Any, array: Any, _index: Any, record: Any, _term: Any) -> Any:
+    """Store a record's four 32-bit numbers from `array[index]` on, each plus a term."""
+
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        target, index, source, term = arguments
+        vector = ir.VectorType(cgutils.int32_t, 4)
+        terms = vector(None)
+        for place in range(4):
+            terms = builder.insert_element(terms, term, cgutils.int32_t(place))
+        numbers = builder.load(builder.bitcast(source, vector.as_pointer()), align=4)
+        address = builder.gep(context.make_array(array)(context, builder, target).data, [index])
+        builder.store(builder.add(numbers, terms), builder.bitcast(address, vector.as_pointer()), 4)
+
+    return types.void(array, types.uint64, record, types.uint32), emit
 
 
 @_intrinsic

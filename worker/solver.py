@@ -7,6 +7,7 @@ import numpy as np
 
 from tilesweep.shared.boards.puzzle import Puzzle
 from tilesweep.shared.boards.shape import Boards, Shape, neighbours
+from tilesweep.shared.boards.sweeps import RandomSweep
 from tilesweep.shared.cache.base import Cache
 from tilesweep.shared.options import SolveOptions
 from tilesweep.shared.vocabulary import Algorithm, Status
@@ -214,13 +215,16 @@ def _limit_message(record: np.void, options: SolveOptions) -> str:
 def build_tables(puzzle: Puzzle, on_build: OnBuild | None = None) -> None:
     """Build a puzzle's tables and compile its kernels, or load them if that has been done."""
     engine = AutoEngine(puzzle, on_build or (lambda _what, _share: None)).tabled
-    goal = BoardChunk(puzzle, np.zeros(1, np.int64), puzzle.goal_board[np.newaxis])
-    answers = engine.search(goal.boards, Budget(stop_flag()))
-    replay(puzzle, goal.boards, answers.moves, answers.records["length"])
+    board, brief = (
+        SweepChunk(RandomSweep(puzzle, 1), 0, 1).generate(),
+        Budget(stop_flag(), patience=0.0),
+    )
+    answers = engine.search(board.boards, brief)
+    replay(puzzle, board.boards, answers.moves, answers.records["length"])
     if isinstance(engine, PatternEngine):
-        legal_move = np.argmax(neighbours(puzzle.shape)[puzzle.goal.index(0)] >= 0)
-        one_path = Fringe(np.array([[legal_move]], np.uint8), np.ones(1, np.uint8))
-        engine.resume(PartChunk(goal, 2, one_path), Budget(stop_flag()))
+        legal_move = np.argmax(neighbours(puzzle.shape)[board.boards.argmin()] >= 0)
+        for fringe in None, Fringe(np.array([[legal_move]], np.uint8), np.ones(1, np.uint8)):
+            engine.resume(PartChunk(board, 2, fringe), brief)
 
 
 def preload() -> None:

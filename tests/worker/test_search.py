@@ -19,7 +19,7 @@ from tilesweep.shared.work.chunks import BoardChunk, PartChunk
 from tilesweep.shared.work.splitting import advance
 from tilesweep.worker import solver
 from tilesweep.worker.budget import Budget, stop_flag
-from tilesweep.worker.patterns.database import assemble, load_database
+from tilesweep.worker.patterns.database import load_database, load_stock
 from tilesweep.worker.patterns.partitions import parse_partition
 from tilesweep.worker.replay import replay
 from tilesweep.worker.search.engine import PatternEngine
@@ -41,7 +41,7 @@ def test_the_search_generates_exactly_as_many_nodes_as_ever():
     """The search's signature. A refactoring keeps it; a tuning changes it on purpose."""
     boards = RandomSweep(FIFTEEN, 300, seed=2027).boards(0, 300)
     records = fifteen_engine().search(boards, Budget(stop_flag())).records
-    assert (records["length"].sum(), records["nodes"].sum()) == (15_967, 2_291_670)
+    assert (records["length"].sum(), records["nodes"].sum()) == (15_967, 2_285_445)
 
 
 @pytest.mark.parametrize("memory", ["0", "100kB", "256MiB"])
@@ -54,10 +54,11 @@ def test_lengths_do_not_depend_on_the_memory_budget(memory, monkeypatch):
 
 
 def test_many_overlapping_partitions_give_exact_lengths():
-    """Takes the paths that 5x5 takes: several rounds of lookups, and costs in several words."""
-    tops, bottoms = ["1 2/3 4", "1 3/2 4", "1 4/2 3"], ["5 6/7 8", "5 7/6 8", "5 8/6 7"]
+    """Takes the paths that 5x5 takes: several rounds of lookups, some of them idle."""
+    tops, bottoms = ["1 2/3 4", "1 3/2 4", "1 4/2 3"], ["5 6/7 8", "5 7/6 8"]
     texts = [f"{top}/{bottom}" for top in tops for bottom in bottoms] + ["1 8 7/2 6/3 4 5", "1 5"]
-    database = assemble(EIGHT, [parse_partition(EIGHT, text) for text in texts], None)
+    stock = load_stock(EIGHT, [parse_partition(EIGHT, text) for text in texts], None)
+    database = stock.database(range(len(texts)))
     exact = distances(EIGHT.goal, 3)
     boards = list(exact)[::61]
     answers = PatternEngine(EIGHT, database).search(np.array(boards, np.uint8), Budget(stop_flag()))

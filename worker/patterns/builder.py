@@ -5,7 +5,7 @@ Two bitsets, each with a row for a block and a bit for an order, hold the whole 
     done  mark
      0     0    not reached
      0     1    reached, still to be expanded
-     1     b    expanded; b is bit 1 of its distance
+     1     b    expanded; b is its entry, as `lookup` describes it
 
 Every move flips the colour of one covered cell, so at each depth only half of the blocks are
 expanded, and they mark entries of the other half alone.
@@ -18,30 +18,32 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tilesweep.shared.boards.ranks import unrank
 from tilesweep.shared.boards.shape import Shape
-from tilesweep.worker.native import inline, kernel, trailing_zeros
+from tilesweep.worker.native import count_bits, inline, kernel, trailing_zeros
 from tilesweep.worker.patterns.frame import TableKey
-from tilesweep.worker.patterns.numbering import Numbering, list_blocks
+from tilesweep.worker.patterns.numbering import Numbering, list_blocks, passing_changes
 from tilesweep.worker.patterns.placements import (
     DIRECTIONS,
     ONE,
     block_at,
     exchange_mask,
+    low_bits,
     movable,
-    order_change,
-    shift_of,
 )
 
 WORD_BITS = 64
 
 
 class _Search(NamedTuple):
-    covered: NDArray[np.uint64]  # For each block.
+    covered: NDArray[np.uint64]  # For each block, as is the next.
+    offsets: NDArray[np.int64]  # The sum of the covered cells' rows and columns.
     done: NDArray[np.uint64]
     mark: NDArray[np.uint64]
     touched: NDArray[np.bool_]  # Blocks that may have entries to expand.
     fresh: NDArray[np.uint64]  # The entries of one block that are being expanded,
     orders: NDArray[np.uint16]  # and the same as a list.
+    shifted: NDArray[np.uint16]  # What becomes of each order, for a tile's old and new place.
 
 
 def whole_words(bits: int) -> int:
@@ -65,11 +67,13 @@ def build_table(
     bitset = whole_words(len(covered)) * WORD_BITS, whole_words(orders)
     search = _Search(
         covered.view(np.uint64),
+        offsets=(np.c_[covered] >> np.arange(frame.cells) & 1) @ np.indices(frame).sum(0).ravel(),
         done=np.zeros(bitset, np.uint64),
         mark=np.zeros(bitset, np.uint64),
         touched=np.zeros(len(covered), np.bool_),
         fresh=np.zeros(bitset[1], np.uint64),
         orders=np.zeros(orders, np.uint16),
+        shifted=_shifted_orders(size),
     )
     goal = np.flatnonzero((covered == key.homes) & (regions == key.blank_region))
     search.mark[goal, 0] = search.touched[goal] = 1
@@ -77,7 +81,7 @@ def build_table(
     depth = 0
     while len(blocks := np.flatnonzero(search.touched)):
         search.touched[:] = False
-        reached(_expand_blocks(numbering, section, search, blocks, bool(depth & 2)))
+        reached(_expand_blocks(numbering, section, search, blocks, depth))
         depth += 1
 
     table = search.done.reshape(bitset[1] * WORD_BITS, -1)  # Reused, to halve the peak memory.
@@ -85,13 +89,24 @@ def build_table(
     return table[:orders].ravel()
 
 
+def _shifted_orders(size: int) -> NDArray[np.uint16]:
+    labels = unrank(np.arange(math.factorial(size)), size).T
+    changes = passing_changes(size)[labels[:, np.newaxis], labels]  # For two places.
+    orders = -changes.clip(max=0)[np.triu_indices(size)].sum(axis=0)
+    shifted = np.zeros(changes.shape, np.uint16)
+    for old, new in np.ndindex(size, size):
+        change = changes[old, old : new + 1].sum(axis=0) - changes[old, new:old].sum(axis=0)
+        shifted[old, new, orders] = orders + change
+    return shifted
+
+
 @kernel
 def _expand_blocks(
-    numbering: Numbering, section: Any, search: _Search, blocks: NDArray[np.intp], bit: bool
+    numbering: Numbering, section: Any, search: _Search, blocks: NDArray[np.intp], depth: int
 ) -> int:
     expanded = 0
     for block in blocks:
-        count = _take_fresh(search, block, bit)
+        count = _take_fresh(search, block, bool(depth + search.offsets[block] & 2))
         expanded += count
         covered, region = search.covered[block], numbering.regions[section.regions_at + block]
         for direction in range(DIRECTIONS if count else 0):
@@ -103,11 +118,12 @@ def _expand_blocks(
                 after = covered ^ exchange_mask(source, target)
                 entered = block_at(numbering, section, after, source)
                 search.touched[entered] = True
-                shift = shift_of(section, covered, after, source, target)
-                if numbering.shifts[shift].span == 1:
+                old_place = count_bits(low_bits(covered, source))
+                new_place = count_bits(low_bits(after, target))
+                if old_place == new_place:
                     _mark_same(search, entered)
                 else:
-                    _mark_shifted(numbering, shift, search, entered, count)
+                    _mark_shifted(search, search.shifted[old_place, new_place], entered, count)
     return expanded
 
 
@@ -136,12 +152,10 @@ def _mark_same(search: _Search, target: int) -> None:
 
 
 @inline
-def _mark_shifted(
-    numbering: Numbering, shift: Any, search: _Search, target: int, count: int
-) -> None:
+def _mark_shifted(search: _Search, shifted: Any, target: int, count: int) -> None:
     done, mark = search.done[target], search.mark[target]
     for at in range(count):
-        order = np.uint16(search.orders[at] + order_change(numbering, shift, search.orders[at]))
+        order = shifted[search.orders[at]]
         word = order // WORD_BITS
         mark[word] |= ONE << np.uint64(order % WORD_BITS) & ~done[word]
 

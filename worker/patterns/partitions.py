@@ -19,9 +19,7 @@ from tilesweep.worker.patterns.tilings import compact_tilings
 Pattern: TypeAlias = frozenset[int]
 Partition: TypeAlias = frozenset[Pattern]
 
-# A search follows this many partitions at most, and looks a move up in this many patterns.
-MOST_PARTITIONS = 8
-MOST_LOOKUPS = 4
+MOST_PARTITIONS = 8  # That one search follows: their costs are the bytes of a word.
 
 _MOST_CELLS_OF_SHORT_SEARCHES = 20
 
@@ -37,7 +35,7 @@ def default_partitions(puzzle: Puzzle) -> list[Partition]:
         return list(dict.fromkeys(_halves(cell_of, blank) for cell_of in mirrored))
     if frame.cells <= _MOST_CELLS_OF_SHORT_SEARCHES:
         return _first_to_fit(compact_partitions(puzzle, 7 if frame.columns > 2 else 6), lookups=2)
-    return _first_to_fit(candidate_partitions(puzzle), MOST_LOOKUPS)
+    return _first_to_fit(candidate_partitions(puzzle), lookups=4)
 
 
 def candidate_partitions(puzzle: Puzzle) -> list[Partition]:
@@ -58,7 +56,7 @@ def compact_partitions(puzzle: Puzzle, largest: int) -> list[Partition]:
 
 
 def _layings(puzzle: Puzzle) -> list[list[int]]:
-    """Ways to lay the board on its frame, those first that put the blank furthest down and right."""
+    """Ways to lay the board on its frame, first those with the blank furthest down and right."""
     blank, columns = puzzle.goal.index(0), frame_of(puzzle.shape).columns
     return sorted(
         symmetries(puzzle.shape),

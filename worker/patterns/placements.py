@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from tilesweep.worker.native import count_bits, inline
-from tilesweep.worker.patterns.numbering import MOST_PATTERN_TILES, Numbering
+from tilesweep.worker.native import inline
+from tilesweep.worker.patterns.numbering import Numbering
 
 # Numba makes a signed integer of an unsigned one and a plain number, and checks signed indices.
 ONE = np.uint64(1)
 DIRECTIONS = 4
-HORIZONTAL_DIRECTIONS = 2
+
+_TAGGED_BITS = 30
 
 
 @inline
@@ -24,31 +25,19 @@ def exchange_mask(source: Any, target: Any) -> Any:
 
 
 @inline
-def block_key(numbering: Numbering, section: Any, covered: Any, domino: Any) -> Any:
-    """Where `block_of` has the block."""
-    row = numbering.rows[low_bits(covered, section.low_bits)]
-    row += numbering.rows[section.high_at + (np.uint64(covered) >> section.low_bits)]
-    return np.uint64(row + domino)
+def block_key(numbering: Numbering, tagged: Any, domino: Any) -> Any:
+    """Where `block_of` has the block, given the covered cells with their section's tag."""
+    rows = numbering.rows[0]
+    halves = np.uint64(len(rows.low))
+    low, high = tagged % halves, low_bits(tagged, _TAGGED_BITS) // halves
+    # A sum of 32 bits can take its terms straight from memory.
+    return np.uint32(rows.low[low] + rows.high[high] + domino)
 
 
 @inline
 def block_at(numbering: Numbering, section: Any, covered: Any, blank: Any) -> Any:
-    key = block_key(numbering, section, covered, numbering.domino_of[blank])
+    key = block_key(numbering, covered | section.tag, numbering.domino_of[blank])
     return np.uint64(numbering.block_of[key])
-
-
-@inline
-def shift_of(section: Any, before: Any, after: Any, source: Any, target: Any) -> Any:
-    """Which `SHIFT` slides a tile from `source` to `target`, given the cells covered each time."""
-    old_place, new_place = count_bits(low_bits(before, source)), count_bits(low_bits(after, target))
-    return section.shifts_at + old_place * np.uint64(MOST_PATTERN_TILES) + new_place
-
-
-@inline
-def order_change(numbering: Numbering, shift_at: Any, order: Any) -> Any:
-    shift = numbering.shifts[shift_at]
-    digits = low_bits(order * shift.scale, 32) * shift.span >> np.uint64(32)
-    return numbering.changes[shift.changes_at + digits]
 
 
 @inline

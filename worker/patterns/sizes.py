@@ -13,6 +13,7 @@ from tilesweep.worker.patterns.numbering import list_blocks
 from tilesweep.worker.patterns.partitions import Partition, candidate_partitions, default_partitions
 
 _SHARE_OF_THE_NUMBERING = 0.02  # Of a file that is full of tables.
+_MOST_BYTES = 32 * 10**9  # A placement has 32 bits for the word at which its row starts.
 
 
 def table_keys(puzzle: Puzzle, partitions: Iterable[Partition]) -> list[TableKey]:
@@ -26,7 +27,7 @@ def affordable_partitions(puzzle: Puzzle) -> list[Partition]:
     """The default partitions, and then each candidate whose tables still fit."""
     partitions = dict.fromkeys(default_partitions(puzzle))
     keys = set(table_keys(puzzle, partitions))
-    room = load_settings().table_memory * (1 - _SHARE_OF_THE_NUMBERING)
+    room = _allowed_bytes() * (1 - _SHARE_OF_THE_NUMBERING)
     for candidate in candidate_partitions(puzzle):
         more = keys.union(table_keys(puzzle, [candidate]))
         if more == keys or _bytes_of(puzzle, more) <= room:
@@ -36,12 +37,16 @@ def affordable_partitions(puzzle: Puzzle) -> list[Partition]:
 
 def check_size(puzzle: Puzzle, partition: Partition) -> None:
     needed = _bytes_of(puzzle, table_keys(puzzle, [partition]))
-    allowed = load_settings().table_memory
+    allowed = _allowed_bytes()
     if needed > allowed:
         raise TooLargeError(
-            f"--partition needs {needed / 1e6:,.0f} MB of tables, and "
-            f"TILESWEEP_TABLE_MEMORY allows {allowed / 1e6:,.0f} MB"
+            f"--partition needs {needed / 1e6:,.0f} MB of tables, and TILESWEEP_TABLE_MEMORY "
+            f"allows {allowed / 1e6:,.0f} MB (at most {_MOST_BYTES / 1e6:,.0f})"
         )
+
+
+def _allowed_bytes() -> int:
+    return min(load_settings().table_memory, _MOST_BYTES)
 
 
 def _bytes_of(puzzle: Puzzle, keys: Iterable[TableKey]) -> int:

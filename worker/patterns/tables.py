@@ -16,13 +16,14 @@ from tilesweep.worker.patterns.frame import TableKey
 from tilesweep.worker.patterns.numbering import build_numbering, numbering_from, sections_from
 from tilesweep.worker.patterns.store import Arrays, OnBuild
 
+_LAYOUT = 4  # Part of a file's name, so that one numbered in another way is never read.
 _MOST_BUILD_THREADS = 4  # Each holds twice its table's size.
 
 _loaded: dict[str, Arrays] = {}
 
 
 def table_name(frame: Shape, keys: list[TableKey]) -> str:
-    digest = hashlib.sha256(repr(keys).encode())
+    digest = hashlib.sha256(repr((_LAYOUT, keys)).encode())
     return f"patterns-{frame}-{digest.hexdigest()[:10]}"
 
 

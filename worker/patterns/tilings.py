@@ -19,7 +19,9 @@ def compact_tilings(frame: Shape, blank: int, largest: int) -> list[Tiling]:
     """Into as few patterns as can be, of even sizes. The most compact come first."""
     tiles = frame.cells - 1
     count = -(-tiles // largest)
-    spreads = _compact_patterns(frame, tiles // count) | _compact_patterns(frame, -(-tiles // count))
+    spreads = _compact_patterns(frame, tiles // count) | _compact_patterns(
+        frame, -(-tiles // count)
+    )
     by_first_cell = defaultdict(list)
     for pattern in spreads:
         by_first_cell[pattern & -pattern].append(pattern)

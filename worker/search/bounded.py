@@ -12,8 +12,8 @@ from tilesweep.worker.budget import WITHIN_BUDGET, Budget, spending
 from tilesweep.worker.native import copy_record, inline
 from tilesweep.worker.patterns.hops import CODES
 from tilesweep.worker.patterns.placements import ONE
-from tilesweep.worker.search import steps
-from tilesweep.worker.search.nodes import LARGEST_BATCH, Workspace
+from tilesweep.worker.search import fringe, steps
+from tilesweep.worker.search.nodes import DEEPER, LARGEST_BATCH, Workspace, depth_of, position_of
 from tilesweep.worker.search.rules import Rules
 
 # Beside the verdicts of `spending`.
@@ -30,7 +30,7 @@ _DEAD_NODES_TOLERATED = 1024
 def search_bound(rules: Rules, work: Workspace, budget: Budget) -> int:
     """Go on until a verdict. After `FOUND` the goal is the node at `state.free`."""
     state = work.state[0]
-    while state.top or state.taken < state.fringe_size:
+    while state.top or state.waiting:
         if state.generated >= state.next_poll:
             state.next_poll = min(state.generated + NODES_BETWEEN_POLLS, budget.node_limit)
             verdict = spending(budget, state.generated, state.started)
@@ -40,9 +40,13 @@ def search_bound(rules: Rules, work: Workspace, budget: Budget) -> int:
         state.keeping &= state.free + LARGEST_BATCH <= work.room_to_keep
         if not state.keeping:
             _reclaim_nodes(work)
-        edges = _take_batch(work, _batch_size(work))
-        survivors = try_batch(rules, work, edges)
-        if _stack_survivors(rules, work, survivors):
+        wanted = _batch_size(work)
+        count = min(wanted, state.top)
+        state.top -= count
+        state.generated += count
+        from_fringe = fringe.take(work, wanted - count)
+        survivors = try_edges(rules, work, work.stack[state.top :], count, work.alive[from_fringe:])
+        if _stack_survivors(rules, work, from_fringe + survivors):
             return FOUND
     return EXHAUSTED
 
@@ -53,68 +57,51 @@ def _batch_size(work: Workspace) -> Any:
     state = work.state[0]
     size = min(64 + state.generated // 64, LARGEST_BATCH)
     if state.top:
-        moves_left = state.bound - work.depths[work.stack[state.top - ONE] // CODES]
+        moves_left = state.bound - np.int64(depth_of(work.stack[state.top - ONE]))
         if moves_left <= _DIVE_MOVES:
             size = max(4, moves_left * 3 // 2 - 8)
     return np.uint64(size)
 
 
 @inline
-def _take_batch(work: Workspace, wanted: Any) -> Any:
-    """Fill the batch from the stack, and else from the fringe. The most promising come last."""
-    state = work.state[0]
-    from_stack = min(wanted, state.top)
-    from_fringe = min(wanted - from_stack, state.fringe_size - state.taken)
-    top, taken = state.top - from_stack, state.taken + from_fringe
-    for at in range(from_fringe):
-        work.batch[at] = work.fringe[taken - ONE - at]
-    for at in range(from_stack):
-        work.batch[from_fringe + at] = work.stack[top + at]
-    state.top, state.taken = top, taken
-    state.generated += from_stack  # The fringe was counted when it was cut off.
-    return from_fringe + from_stack
-
-
-@inline
-def try_batch(rules: Rules, work: Workspace, count: Any) -> Any:
-    """Look the edges up, dropping those that are cut off. Returns how many are `alive`."""
-    state, at_once = work.state[0], len(work.trials[0].entries)
-    bound, cut_count = state.bound, state.cut_count
-    for turn in range(len(work.trials[0].hops) // at_once):
-        lane = turn * at_once
+def try_edges(rules: Rules, work: Workspace, edges: Any, count: Any, alive: Any) -> Any:
+    """Look the first edges up. Lists the trials that are not cut off, and returns how many."""
+    bound, keeping, lanes = (
+        work.state[0].bound,
+        work.state[0].keeping,
+        len(work.trials[0].placements),
+    )
+    at_once, cut_count = len(work.lookups[0].keys), np.uint64(0)
+    for lane in range(0, lanes, at_once):
         for start in range(np.uint64(0), count, _FETCHED_TOGETHER):
-            _start_lookups(rules, work, start, min(start + _FETCHED_TOGETHER, count), lane)
-        alive = np.uint64(0)
+            end = min(start + _FETCHED_TOGETHER, count)
+            if lane == 0:
+                for at in range(start, end):
+                    steps.open_trial(rules, work, work.trials[at], edges[at])
+            for at in range(start, end):
+                trial = work.trials[_slot(alive, at, lane)]
+                steps.slide_lanes(rules, work, trial, work.lookups[at], lane)
+            for at in range(start, end):
+                trial = work.trials[_slot(alive, at, lane)]
+                steps.fetch_lanes(rules, trial, work.lookups[at], lane)
+
+        # A trial that is kept needs all its lanes.
+        may_cut, survivors = np.uint64(lane + at_once == lanes or not keeping), np.uint64(0)
         for at in range(count):
-            slot = _slot(work, at, lane)
-            cut = steps.judge_lanes(rules, work.trials[slot], lane, bound)
-            work.alive[alive], work.cut[cut_count] = slot, work.trials[slot].edge
-            alive += ONE - cut
-            cut_count += cut
-        count = alive
-    if state.keeping:
-        state.cut_count = cut_count
+            slot = _slot(alive, at, lane)
+            cut = steps.judge_lanes(rules, work.trials[slot], work.lookups[at], lane, bound)
+            alive[survivors] = work.cut[at - survivors] = slot
+            survivors += ONE - (cut & may_cut)
+        count, cut_count = survivors, count - survivors
+    if keeping:
+        fringe.keep_cut(work, cut_count)
     return count
 
 
 @inline
-def _start_lookups(rules: Rules, work: Workspace, start: Any, end: Any, lane: int) -> None:
-    level = lane == 0 and rules.first_lane_level
-    if lane == 0:
-        for at in range(start, end):
-            steps.open_trial(rules, work, work.trials[at], work.batch[at])
-    for at in range(start, end):
-        steps.slide_lanes(rules, work.trials[_slot(work, at, lane)], lane, level)
-    for at in range(start, end):
-        steps.reorder_lanes(rules, work.trials[_slot(work, at, lane)], lane, level)
-    for at in range(start, end):
-        steps.fetch_lanes(rules, work.trials[_slot(work, at, lane)])
-
-
-@inline
-def _slot(work: Workspace, at: Any, lane: int) -> Any:
+def _slot(alive: Any, at: Any, lane: int) -> Any:
     """Before the first lane, all trials are alive."""
-    return work.alive[at] if lane else at
+    return alive[at] if lane else at
 
 
 @inline
@@ -123,12 +110,18 @@ def _stack_survivors(rules: Rules, work: Workspace, count: Any) -> bool:
     state = work.state[0]
     top, free, bound = state.top, state.free, state.bound
     for at in range(count):
-        depth, blank, pruning = steps.make_node(rules, work, free, work.trials[work.alive[at]])
+        trial = work.trials[work.alive[at]]
+        depth = np.int64(depth_of(trial.edge)) + 1
+        blank, moves = steps.make_node(rules, work, work.nodes[free], trial)
         if depth == bound:
             state.free = free
             return True
-        top = steps.push_edges(rules, work.stack, top, free, blank, pruning, 3)
+        top = steps.push_edges(
+            rules, work, top, depth * DEEPER + np.int64(free) * CODES, blank, moves
+        )
         free += ONE
+    for position in range(state.free, free):
+        steps.read_pruning(rules, work.nodes[position])
     state.top, state.free = top, free
     return False
 
@@ -137,16 +130,15 @@ def _stack_survivors(rules: Rules, work: Workspace, count: Any) -> bool:
 def _reclaim_nodes(work: Workspace) -> None:
     """Reuse the places of nodes that are not kept, and have no edge left on the stack."""
     state = work.state[0]
-    state.free = work.stack[state.top - ONE] // CODES + 1 if state.top else np.int64(state.kept)
+    state.free = position_of(work.stack[state.top - ONE]) + ONE if state.top else state.kept
     tolerated = state.kept + 2 * state.top + _DEAD_NODES_TOLERATED
     if state.free <= min(tolerated, len(work.nodes) - LARGEST_BATCH):
         return
     free, last = np.int64(state.kept), np.int64(-1)
     for at in range(state.top):
-        position, code = divmod(np.int64(work.stack[at]), CODES)
+        position = np.int64(position_of(work.stack[at]))
         if position != last:
             copy_record(work.nodes[free], work.nodes[position])
-            work.depths[free] = work.depths[position]
             free, last = free + 1, position
-        work.stack[at] = (free - 1) * CODES + code
+        work.stack[at] += (free - 1 - position) * CODES
     state.free = free

@@ -15,12 +15,12 @@ from tilesweep.shared.boards.shape import Boards
 from tilesweep.shared.vocabulary import Status
 from tilesweep.worker.budget import INTERRUPTED, OVER_LIMIT, Budget, may_start
 from tilesweep.worker.native import clock, inline, kernel
-from tilesweep.worker.patterns.hops import CODES
+from tilesweep.worker.search import fringe
 from tilesweep.worker.search.bounded import EXHAUSTED, FOUND, NODES_BETWEEN_POLLS, search_bound
 from tilesweep.worker.search.nodes import Workspace
 from tilesweep.worker.search.pruning import START
+from tilesweep.worker.search.root import set_root, stack_root
 from tilesweep.worker.search.rules import Rules
-from tilesweep.worker.search.steps import push_edges, set_root
 
 SOLVED, LIMIT = Status.SOLVED.value, Status.LIMIT.value
 
@@ -66,21 +66,20 @@ def _deepen(
     rules: Rules, work: Workspace, budget: Budget, board: Any, first_state: int, proven: int
 ) -> int:
     state = work.state[0]
-    estimate, blank = set_root(rules, work, board, first_state)
-    state.bound = state.generated = state.top = state.free = 0
+    estimate = set_root(rules, work, board, first_state)
+    state.bound = state.generated = state.free = 0
     if estimate == 0:
         return FOUND
     proven += (proven ^ estimate) & 1  # Every solution of a board has the same parity.
     is_probe = first_state != START
     deepest = proven if is_probe else len(work.nodes[0].path) * MOVES_PER_BYTE
     state.bound = max(estimate, proven) if is_probe else estimate
-    state.free, state.kept, state.keeping = 1, 1, not is_probe
-    state.next_poll = min(NODES_BETWEEN_POLLS, budget.node_limit)
-    state.fringe_size = push_edges(rules, work.fringe, np.uint64(0), 0, blank, first_state, 4)
-    state.generated = state.fringe_size
+    state.keeping, state.next_poll = not is_probe, min(NODES_BETWEEN_POLLS, budget.node_limit)
 
     while state.bound <= deepest:
-        state.taken = state.cut_count = 0
+        fringe.rewind(work)
+        if not state.waiting:
+            stack_root(rules, work, first_state)
         while True:
             verdict = search_bound(rules, work, budget)
             # Below the proven bound there is nothing to hand over, so patience does not count.
@@ -88,30 +87,9 @@ def _deepen(
                 break
         if verdict != EXHAUSTED:
             return verdict
-        state.bound += 2
         if state.keeping:
             state.kept = state.free
-            _rank_fringe(work)
-        else:
-            # Until now it paid to repeat proven bounds, because they built the fringe.
-            state.bound = max(state.bound, proven)
+            fringe.advance(work)
+        # While the fringe grows it pays to repeat proven bounds, because they build it.
+        state.bound = max(state.bound + 2, 0 if state.keeping else proven)
     return OVER_LIMIT
-
-
-@inline
-def _rank_fringe(work: Workspace) -> None:
-    """Make the cut edges the fringe, deepest first, by a counting sort."""
-    state, counts = work.state[0], work.counts
-    cut = work.cut[: state.cut_count]
-    for depth in range(state.bound):
-        counts[depth] = 0
-    for edge in cut:
-        counts[work.depths[edge // CODES]] += 1
-    shallower = state.fringe_size = state.cut_count
-    for depth in range(state.bound):
-        shallower -= np.uint64(counts[depth])
-        counts[depth] = shallower
-    for edge in cut:
-        depth = work.depths[edge // CODES]
-        work.fringe[counts[depth]] = edge
-        counts[depth] += 1

@@ -15,9 +15,10 @@ from tilesweep.worker.engine import Probes
 from tilesweep.worker.native import now
 from tilesweep.worker.patterns.database import Database
 from tilesweep.worker.patterns.hops import CODES
+from tilesweep.worker.search import fringe
 from tilesweep.worker.search.bounded import EXHAUSTED, FOUND, NODES_BETWEEN_POLLS
 from tilesweep.worker.search.deepening import solve_boards
-from tilesweep.worker.search.nodes import LARGEST_BATCH, longest_path, make_workspace
+from tilesweep.worker.search.nodes import DEEPER, LARGEST_BATCH, longest_path, make_workspace
 from tilesweep.worker.search.pruning import AFTER_MOVE, START, load_pruning
 from tilesweep.worker.search.resuming import search_paths
 from tilesweep.worker.search.rules import make_rules
@@ -53,16 +54,16 @@ class PatternEngine:
         if part.fringe is None:
             return self._restart(part, budget)
         state = self._work.state[0]
-        state["bound"], state["generated"], state["started"] = part.bound, 0, now()
+        state["bound"], state["generated"], state["started"] = part.bound, 0, 0.0
         state["next_poll"] = NODES_BETWEEN_POLLS  # So that every slice makes progress.
         paths = np.zeros((len(part.fringe), packed_width(self._longest)), np.uint8)
         paths[:, : part.fringe.paths.shape[1]] = part.fringe.paths
         depths, board, verdict = part.fringe.depths.copy(), part.board.boards[0], EXHAUSTED
         while verdict == EXHAUSTED and len(depths):
             # Paths are restored a batch at a time, so those that a slice never reaches are free.
-            codes = self._codes(board, paths[:LARGEST_BATCH])
+            codes = self._codes(board, paths[:LARGEST_BATCH][::-1])
             verdict = search_paths(
-                self._rules, self._work, budget, board, codes, depths[:LARGEST_BATCH]
+                self._rules, self._work, budget, board, codes, depths[:LARGEST_BATCH][::-1].copy()
             )
             paths, depths = paths[LARGEST_BATCH:], depths[LARGEST_BATCH:]
 
@@ -80,9 +81,9 @@ class PatternEngine:
         )
 
     def sample_fringe(self, count: int) -> Fringe:
-        """Evenly spaced paths from the fringe of the last search."""
-        size = int(self._work.state["fringe_size"][0])
-        return Fringe(*self._paths(self._work.fringe[np.arange(count) * size // count]))
+        """Evenly spaced paths from the fringe of the last search, or all if it has few."""
+        edges = fringe.edges_of(self._work)
+        return Fringe(*self._paths(edges[:: len(edges) // count + 1]))
 
     def _restart(self, part: PartChunk, budget: Budget) -> Slice:
         answers = self.search(part.board.boards, budget, np.array([part.bound], np.int16))
@@ -118,15 +119,12 @@ class PatternEngine:
     def _unsearched(self) -> tuple[PackedMoves, NDArray[np.uint8]]:
         """The paths and depths of the edges still to be followed, most promising first."""
         work, state = self._work, self._work.state[0]
-        stacked, waiting = (
-            work.stack[: state["top"]],
-            work.fringe[state["taken"] : state["fringe_size"]],
-        )
-        return self._paths(np.concatenate([stacked[::-1], waiting]))
+        waiting, stacked = fringe.edges_of(work)[: state["waiting"]], work.stack[: state["top"]]
+        return self._paths(np.concatenate([waiting, stacked])[::-1])
 
     def _paths(self, edges: NDArray[np.uint32]) -> tuple[PackedMoves, NDArray[np.uint8]]:
-        parents, codes = np.divmod(edges, CODES)
-        paths, depths = self._work.nodes["path"][parents], self._work.depths[parents]
+        parents, codes = np.divmod(edges % DEEPER, CODES)
+        paths, depths = self._work.nodes["path"][parents], (edges // DEEPER).astype(np.uint8)
         byte, place = np.divmod(depths, MOVES_PER_BYTE)
         paths[np.arange(len(paths)), byte] |= codes.astype(np.uint8) % 4 << 2 * place
         return paths, depths + 1

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from tilesweep.shared.boards.moves import MOVES_PER_BYTE
 from tilesweep.shared.boards.shape import Shape
+from tilesweep.worker.native import aligned, inline
+from tilesweep.worker.patterns.descent import new_walk
 from tilesweep.worker.patterns.hops import CODES
-from tilesweep.worker.patterns.lookup import LONGEST_DESCENT
 from tilesweep.worker.search.rules import LANES_AT_ONCE, Rules
 
 DEEPEST = 252
@@ -20,8 +21,12 @@ LARGEST_BATCH = 128  # In edges.
 # More would spare few nodes, and would make the fringe of a split search slow to pass around.
 MOST_KEPT_NODES = 2**16
 
-_CACHE_LINE = 64
+# An *edge* is a node and a move: the node's depth times `DEEPER`, plus its position times `CODES`,
+# plus the move's code. A *trial* is an edge with what its lookups have shown.
+DEEPER = 2**24
+
 _MOST_OPEN_NODES = LARGEST_BATCH * DEEPEST  # A batch of survivors at each depth.
+_MOST_EXITS = 3
 
 # One search, between batches.
 STATE = np.dtype(
@@ -30,33 +35,47 @@ STATE = np.dtype(
         ("generated", "i8"),
         ("next_poll", "i8"),
         ("started", "f8"),
-        ("top", "u8"),  # stack[:top] is still to be followed,
-        ("taken", "u8"),  # and so is fringe[taken:fringe_size].
-        ("fringe_size", "u8"),
-        ("cut_count", "u8"),
+        ("top", "u8"),  # Of the stack.
         ("free", "u8"),  # Where the next node goes.
         ("kept", "u8"),  # The nodes before this are never overwritten.
-        ("keeping", "?"),  # Whether this bound's nodes and cut edges still fit.
+        ("keeping", "?"),  # Whether this bound's nodes and cut trials still fit.
+        # The fringe is trials[fringe_start:fringe_end], and this bound's cut trials follow it.
+        ("fringe_start", "u8"),
+        ("fringe_end", "u8"),
+        ("cut_end", "u8"),
+        ("waiting", "u8"),  # How much of the fringe is still to be followed,
+        ("next_trial", "u8"),  # and from where.
+        ("next_depth", "u8"),
+        # For each depth its newest trial, or 0.
+        ("newest_of_fringe", "u4", (DEEPEST,)),
+        ("newest_cut", "u4", (DEEPEST,)),
     ],
     align=True,
 )
 
 
 class Workspace(NamedTuple):
-    """An *edge* is a node's position times `CODES`, plus the code of a move."""
-
     nodes: NDArray[np.void]
-    stack: NDArray[np.uint32]  # Edges of this bound's nodes, in the order of their positions.
-    fringe: NDArray[np.uint32]  # Edges cut off at an earlier bound, most promising first.
-    cut: NDArray[np.uint32]  # Edges cut off at this bound.
-    batch: NDArray[np.uint32]
-    trials: NDArray[np.void]  # For each edge of the batch, what its lookups have shown so far.
-    alive: NDArray[np.uint8]  # The trials that are not cut off yet.
-    depths: NDArray[np.uint8]  # Of the nodes; apart from them, so that sorting by depth is quick.
-    counts: NDArray[np.uint32]
-    trail: NDArray[np.uint8]
+    stack: NDArray[np.uint32]  # Edges still to be tried, in the order of their nodes' positions.
+    trials: NDArray[np.void]  # Those of the batch, and then those that are kept.
+    older: NDArray[np.uint32]  # For each kept trial, the one before it of the same depth, or 0.
+    lookups: NDArray[np.void]  # Those that are under way, for each trial of the batch.
+    alive: NDArray[np.uint32]  # The trials that are to become nodes,
+    cut: NDArray[np.uint8]  # and those of the batch that are not.
+    totals: NDArray[np.int64]  # Of the root's partitions.
+    walk: NDArray[np.void]
     state: NDArray[np.void]
     room_to_keep: int  # In nodes.
+
+
+@inline
+def depth_of(edge: Any) -> Any:
+    return np.uint64(edge) // np.uint64(DEEPER)
+
+
+@inline
+def position_of(edge: Any) -> Any:
+    return np.uint64(edge) % np.uint64(DEEPER) // np.uint64(CODES)
 
 
 def longest_path(shape: Shape) -> int:
@@ -66,49 +85,53 @@ def longest_path(shape: Shape) -> int:
 
 
 def make_workspace(shape: Shape, rules: Rules, memory: int) -> Workspace:
+    lanes = rules.lanes.shape[1]
     node = _node_dtype(shape, rules)
-    kept = min(MOST_KEPT_NODES, memory // node.itemsize) + LARGEST_BATCH
+    trial = _padded(
+        ("placements", "u8", (lanes,)), ("costs", "u8"), ("edge", "u4"), ("lanes_at", "u4")
+    )
+    kept = min(MOST_KEPT_NODES, memory // (node.itemsize + _MOST_EXITS * trial.itemsize))
+    kept += LARGEST_BATCH
+    trials = LARGEST_BATCH + _MOST_EXITS * (kept + 1)
     return Workspace(
-        nodes=_aligned(kept + _MOST_OPEN_NODES, node),
-        stack=np.empty(3 * _MOST_OPEN_NODES, np.uint32),
-        fringe=np.empty(4 * kept, np.uint32),
-        cut=np.empty(4 * kept, np.uint32),
-        batch=np.empty(LARGEST_BATCH, np.uint32),
-        trials=_aligned(LARGEST_BATCH, _trial_dtype(rules)),
-        alive=np.empty(LARGEST_BATCH, np.uint8),
-        depths=np.empty(kept + _MOST_OPEN_NODES, np.uint8),
-        counts=np.empty(DEEPEST + 2, np.uint32),
-        trail=np.empty(LONGEST_DESCENT, np.uint8),
+        nodes=aligned(kept + _MOST_OPEN_NODES, node),
+        stack=np.empty(_MOST_EXITS * _MOST_OPEN_NODES + 1, np.uint32),
+        trials=aligned(trials, trial),
+        older=np.empty(trials, np.uint32),
+        lookups=aligned(LARGEST_BATCH, _lookup_dtype(rules)),
+        alive=np.empty(LARGEST_BATCH + 1, np.uint32),
+        cut=np.empty(LARGEST_BATCH + 1, np.uint8),
+        totals=np.empty(rules.database.partitions, np.int64),
+        walk=new_walk(),
         state=np.zeros(1, STATE),
         room_to_keep=kept,
     )
 
 
 def _node_dtype(shape: Shape, rules: Rules) -> np.dtype[np.void]:
-    """Lengths are rounded up, so that several shapes share one compiled kernel."""
-    patterns = int(rules.lanes["hops"][CODES:].max()) // CODES + 1  # With the idle one, if in use.
+    """Lengths are rounded up, so that several puzzles share one compiled kernel."""
+    last_pattern = int(rules.lanes["pattern"][4:].max())  # It may be the idle one.
     return _padded(
-        ("placements", "u8", (max(4, 1 << (patterns - 1).bit_length()),)),
+        ("placements", "u8", (4 if last_pattern < 4 else last_pattern // 8 * 8 + 8,)),
         # A byte for each partition: half of the depth plus its estimate, rounded down.
-        ("costs", rules.hops.dtype["costs"]),
-        ("pruning", "u4"),
+        ("costs", "u8"),
+        ("pruning", "u4", (4,)),  # The automaton's state after each move.
+        ("blank", "u1"),
         ("tiles", "u1", (16 if shape.cells <= 16 else 25,)),  # The blank's own cell is stale.
         ("path", "u1", (longest_path(shape) // MOVES_PER_BYTE,)),
     )
 
 
-def _trial_dtype(rules: Rules) -> np.dtype[np.void]:
-    lanes = rules.lanes.dtype["hops"].shape
-    at_once = (min(*lanes, LANES_AT_ONCE),)
-    return _padded(
-        ("placements", "u8", lanes),
-        ("costs", rules.hops.dtype["costs"]),
-        # Of the lookups that are under way.
-        ("entries", "u8", at_once),
-        ("keys", "u4", at_once),
-        ("shifts", "u2", at_once),
-        ("hops", "u2", lanes),
-        ("edge", "u4"),
+def _lookup_dtype(rules: Rules) -> np.dtype[np.void]:
+    at_once = min(rules.lanes.shape[1], LANES_AT_ONCE)
+    first_is_level = not rules.lanes["step"][4:, 0].any()
+    return np.dtype(
+        [
+            ("words", "u4", (at_once,)),
+            ("keys", "u4", (at_once,)),  # Once the word is known, the bit in it.
+            # Holds nothing. Its length tells a kernel how many lanes are always horizontal.
+            ("level", "u1", (int(first_is_level), 0)),
+        ]
     )
 
 
@@ -116,9 +139,3 @@ def _padded(*fields: Any) -> np.dtype[np.void]:
     """Whole vectors are quicker to copy."""
     padding = -np.dtype(list(fields), align=True).itemsize % 32
     return np.dtype([*fields, ("padding", "u1", (padding,))], align=True)
-
-
-def _aligned(count: int, dtype: np.dtype[np.void]) -> NDArray[np.void]:
-    memory = np.zeros(count * dtype.itemsize + _CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % _CACHE_LINE
-    return memory[start : start + count * dtype.itemsize].view(dtype)

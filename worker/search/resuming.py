@@ -4,13 +4,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilesweep.worker.budget import Budget
-from tilesweep.worker.native import copy_record, kernel
+from tilesweep.worker.native import clock, copy_record, kernel
 from tilesweep.worker.patterns.hops import CODES
-from tilesweep.worker.search.bounded import search_bound, try_batch
-from tilesweep.worker.search.nodes import Workspace
+from tilesweep.worker.patterns.placements import ONE
+from tilesweep.worker.search.bounded import search_bound, try_edges
+from tilesweep.worker.search.nodes import DEEPER, LARGEST_BATCH, Workspace, depth_of, position_of
 from tilesweep.worker.search.pruning import START
+from tilesweep.worker.search.root import set_root
 from tilesweep.worker.search.rules import Rules
-from tilesweep.worker.search.steps import make_node, set_root
+from tilesweep.worker.search.steps import make_node, read_pruning
 
 
 @kernel
@@ -22,27 +24,30 @@ def search_paths(
     codes: NDArray[np.uint8],
     depths: NDArray[np.uint8],
 ) -> int:
-    """Search below at most a batch of paths, at the bound that `work.state` has."""
-    state = work.state[0]
-    state.top = state.taken = state.fringe_size = state.cut_count = 0
-    state.kept, state.keeping = len(depths), False
+    """Search below at most a batch of paths, the best last, at the bound of `work.state`."""
+    state, count = work.state[0], len(depths)
     set_root(rules, work, board, START)
-    deepest = 0
-    for at in range(len(depths)):
-        copy_record(work.nodes[at], work.nodes[0])
-        work.depths[at], deepest = 0, max(deepest, depths[at])
+    state.started = state.started or clock()  # Not before, as compiling is no part of a search.
+    state.keeping = False
+    ends, batch, deepest = work.stack[:count], work.stack[LARGEST_BATCH:], 0
+    for path in range(count):
+        copy_record(work.nodes[path + 1], work.nodes[0])
+        ends[path], deepest = (path + 1) * CODES + codes[path, 0], max(deepest, depths[path])
 
-    # All paths are followed together, each up to its last move, which becomes an edge of the
-    # fringe. A path drops out if this machine's tables are stronger and cut it off.
-    for depth in range(deepest - 1):
-        count = 0
-        for at in range(len(depths)):
-            work.batch[count] = at * CODES + codes[at, depth]
-            count += work.depths[at] == depth and depth + 1 < depths[at]
-        for at in range(try_batch(rules, work, np.uint64(count))):
-            trial = work.trials[work.alive[at]]
-            make_node(rules, work, trial.edge // CODES, trial)
-    for at in range(len(depths)):
-        work.fringe[state.fringe_size] = at * CODES + codes[at, depths[at] - 1]
-        state.fringe_size += work.depths[at] + 1 == depths[at]
+    # All paths are followed together, each up to its last edge, which goes on the stack. A path
+    # drops out if this machine's tables are stronger and cut it off.
+    for depth in range(1, deepest):
+        going_on = np.uint64(0)
+        for path in range(count):
+            batch[going_on] = ends[path]
+            going_on += np.uint64(depth_of(ends[path]) + ONE == depth < depths[path])
+        for survivor in range(try_edges(rules, work, batch, going_on, work.alive)):
+            trial = work.trials[work.alive[survivor]]
+            position = np.int64(position_of(trial.edge))
+            make_node(rules, work, work.nodes[position], trial)
+            read_pruning(rules, work.nodes[position])
+            ends[position - 1] = depth * DEEPER + position * CODES + codes[position - 1, depth]
+    for path in range(count):
+        work.stack[state.top] = ends[path]
+        state.top += depth_of(work.stack[state.top]) + ONE == depths[path]
     return search_bound(rules, work, budget)

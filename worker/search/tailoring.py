@@ -15,15 +15,16 @@ from tilesweep.shared.work.answers import Answers
 from tilesweep.shared.work.chunks import PartChunk, Slice
 from tilesweep.worker.budget import Budget, stop_flag
 from tilesweep.worker.engine import Probes
-from tilesweep.worker.native import kernel, now
-from tilesweep.worker.patterns.database import ABSENT, Database, Stock
-from tilesweep.worker.patterns.lookup import LONGEST_DESCENT, distance_of, place
-from tilesweep.worker.patterns.partitions import MOST_LOOKUPS, MOST_PARTITIONS
+from tilesweep.worker.native import kernel
+from tilesweep.worker.patterns.database import Database, Stock
+from tilesweep.worker.patterns.descent import new_walk, place
+from tilesweep.worker.patterns.partitions import MOST_PARTITIONS
 from tilesweep.worker.replay import replay
 from tilesweep.worker.search.engine import PatternEngine
 
 _PILOT_NODES = 150_000  # Enough to fill the fringe.
-_SAMPLES = 256
+_SAMPLES = 512
+_MOST_LOOKUPS = 6  # For one move.
 _GROWTH_PER_MOVE = 2.0  # Of the search below a node, for each move that its estimate is lower.
 _NODES_OF_AN_EASY_PROBE = 2_000_000
 
@@ -34,7 +35,6 @@ class TailoringEngine(PatternEngine):
     def __init__(self, puzzle: Puzzle, database: Database, stock: Stock) -> None:
         super().__init__(puzzle, database)
         self._puzzle, self._stock = puzzle, stock
-        self._pilot_nodes = 0
         # A choice is slow to make and small, and an engine is the opposite.
         self._choice = lru_cache(maxsize=256)(self._choose)
         self._tailored = lru_cache(maxsize=2)(
@@ -42,9 +42,10 @@ class TailoringEngine(PatternEngine):
         )
 
     def resume(self, part: PartChunk, budget: Budget) -> Slice:
-        started, self._pilot_nodes = now(), 0
+        self._pilot = Answers.pending(1).records[0]
         turn = self._tailored(part.board.boards.tobytes()).resume(part, budget)
-        turn.nodes, turn.seconds = turn.nodes + self._pilot_nodes, now() - started
+        turn.nodes += int(self._pilot["nodes"])
+        turn.seconds += float(self._pilot["seconds"])
         return turn
 
     def probe(self, boards: Boards, probes: Probes, budget: Budget) -> Answers:
@@ -60,27 +61,27 @@ class TailoringEngine(PatternEngine):
     def _choose(self, tiles: bytes) -> list[int]:
         """Depends on the board alone, so workers with the same tables choose alike."""
         board = np.frombuffer(tiles, np.uint8)[np.newaxis].copy()
-        pilot = self.search(board, Budget(stop_flag(), node_limit=_PILOT_NODES))
-        self._pilot_nodes += int(pilot.records["nodes"][0])
+        self._pilot = self.search(board, Budget(stop_flag(), node_limit=_PILOT_NODES)).records[0]
         fringe = self.sample_fringe(_SAMPLES)
+        if not len(fringe):
+            return list(range(self._rules.database.partitions))
         depths = fringe.depths.astype(np.int64)
         samples = replay(self._puzzle, board.repeat(len(depths), 0), fringe.paths, depths).boards
         distances = np.empty((len(self._stock.patterns), len(samples)), np.float32)
-        trail = np.empty(LONGEST_DESCENT, np.uint8)
-        _measure(self._rules.database, self._stock.patterns, samples, distances, trail)
+        _measure(self._rules.database, self._stock.patterns, samples, distances, new_walk())
         costs = self._stock.members @ distances + depths
         return _smallest_search(self._stock, _GROWTH_PER_MOVE ** (costs.mean() - costs))
 
 
 def _smallest_search(stock: Stock, sizes: NDArray[np.float64]) -> list[int]:
     """Partitions chosen greedily, given the size of each one's search below each sample."""
-    tiles_of = (stock.patterns["label_of"] != ABSENT).astype(np.float32)
+    tiles_of = stock.patterns["has_tile"].astype(np.float32)
     chosen: list[int] = []
     smallest = np.full(sizes.shape[1], np.inf)
     while len(chosen) < MOST_PARTITIONS:
         lookups = (stock.members | stock.members[chosen].any(axis=0)) @ tiles_of
         totals = np.minimum(sizes, smallest).sum(axis=1)
-        totals[lookups.max(axis=1) > MOST_LOOKUPS] = np.inf
+        totals[lookups.max(axis=1) > _MOST_LOOKUPS] = np.inf
         best = int(totals.argmin())
         if not (sizes[best] < smallest).any():
             break
@@ -95,9 +96,8 @@ def _measure(
     patterns: NDArray[np.void],
     boards: Boards,
     distances: NDArray[np.float32],
-    trail: NDArray[np.uint8],
+    walk: NDArray[np.void],
 ) -> None:
     for pattern in range(len(patterns)):
         for board in range(len(boards)):
-            placement = place(database, patterns[pattern], boards[board], trail)
-            distances[pattern, board] = distance_of(placement)
+            distances[pattern, board] = place(database, patterns[pattern], boards[board], walk)[1]

@@ -12,7 +12,7 @@ from tilesweep.worker.budget import Budget
 from tilesweep.worker.engine import Probes
 from tilesweep.worker.native import clock, kernel
 from tilesweep.worker.patterns.database import Database
-from tilesweep.worker.patterns.lookup import LONGEST_DESCENT, distance_of, place
+from tilesweep.worker.patterns.descent import new_walk, place
 
 _LONGEST = 40  # Above any solution of up to nine cells.
 _SOLVED, _LIMIT = Status.SOLVED.value, Status.LIMIT.value
@@ -21,7 +21,7 @@ _SOLVED, _LIMIT = Status.SOLVED.value, Status.LIMIT.value
 class WalkingEngine:
     def __init__(self, puzzle: Puzzle, database: Database) -> None:
         self._database = database
-        self._trail = np.empty(LONGEST_DESCENT, np.uint8)
+        self._walk = new_walk()
         # The move that takes the blank from one cell of the frame to another.
         cell_of = database.patterns["cell_of"][0]
         self._move_between = np.zeros((puzzle.shape.cells,) * 2, np.uint8)
@@ -34,7 +34,7 @@ class WalkingEngine:
         _walk(
             self._database,
             self._move_between,
-            self._trail,
+            self._walk,
             budget.node_limit,
             boards,
             answers.records,
@@ -53,16 +53,16 @@ class WalkingEngine:
 def _walk(
     database: Database,
     move_between: NDArray[np.uint8],
-    trail: NDArray[np.uint8],
+    walk: NDArray[np.void],
     node_limit: int,
     boards: Boards,
     records: NDArray[np.void],
     moves: PackedMoves,
 ) -> None:
-    pattern, started = database.patterns[0], clock()
+    pattern, trail, started = database.patterns[0], walk[0].vacated, clock()
     for at in range(len(boards)):
         board, record = boards[at], records[at]
-        length = distance_of(place(database, pattern, board, trail))
+        length = place(database, pattern, board, walk)[1]
         record.nodes, record.lower_bound = length, length
         if length > node_limit:
             record.status = _LIMIT

@@ -11,18 +11,19 @@ from numpy.typing import NDArray
 from tilesweep.worker.native import inline
 from tilesweep.worker.patterns import lookup
 from tilesweep.worker.patterns.database import Database
-from tilesweep.worker.patterns.hops import CODES, code_of, make_hops
+from tilesweep.worker.patterns.descent import new_walk, place
+from tilesweep.worker.patterns.hops import CODES, Hops, code_of, make_hops
 from tilesweep.worker.strategies.heuristics import Board, Memos, Slide
 
 
 class PatternSums(NamedTuple):
     database: Database
-    hops: NDArray[np.void]
-    trail: Board  # Scratch for walking downhill.
+    hops: Hops
+    walk: NDArray[np.void]
 
     @classmethod
     def of(cls, database: Database) -> "PatternSums":
-        return cls(database, make_hops(database), np.empty(lookup.LONGEST_DESCENT, np.uint8))
+        return cls(database, make_hops(database), new_walk())
 
     def memos(self, nodes: int) -> Memos:
         return np.empty((nodes, self.database.partitions + len(self.database.patterns)), np.int64)
@@ -33,9 +34,9 @@ class PatternSums(NamedTuple):
             memo[partition] = 0
         for number in range(len(database.patterns)):
             pattern = database.patterns[number]
-            placement = lookup.place(database, pattern, board, self.trail)
+            placement, distance = place(database, pattern, board, self.walk)
             memo[database.partitions + number] = placement
-            _add_to_sums(database, pattern, memo, lookup.distance_of(placement))
+            _add_to_sums(database, pattern, memo, distance)
         return _largest_sum(database, memo)
 
     def change(self, board: Board, slide: Slide, memos: Memos, parent: int, child: int) -> int:
@@ -43,15 +44,15 @@ class PatternSums(NamedTuple):
         for word in range(len(before)):
             after[word] = before[word]
         code = code_of(slide.source, slide.target)
-        for lane in range(database.patterns_of_tile.shape[1]):
-            number = database.patterns_of_tile[slide.tile, lane]
+        for lane in self.hops.lanes[4 * slide.tile + code % 4]:
+            number = int(lane.pattern)
             if number == len(database.patterns):
                 break
-            hop, word = self.hops[number * CODES + code], database.partitions + number
-            placement, key, shift = lookup.slide(database, hop, before[word], False)
-            placement, row = lookup.reorder(database, hop, placement, shift, False)
-            entry = lookup.fetch(database, key, row)
-            after[word], risen = lookup.correct(database, placement, entry)
+            hop, word = self.hops.hops[number * CODES + code], database.partitions + number
+            placement, key = lookup.slide(database, hop, before[word])
+            placement = lookup.reorder(self.hops.passing, lane, hop, placement, board)
+            entry_at, bit = lookup.fetch(database, key, placement)
+            after[word], risen = lookup.correct(database, placement, entry_at, bit)
             _add_to_sums(database, database.patterns[number], after, 1 if risen else -1)
         return _largest_sum(database, after) - _largest_sum(database, before)
 
