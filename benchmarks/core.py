@@ -102,14 +102,23 @@ def easy_24_puzzles(bench: Bench) -> Iterator[Figure]:
 
 @case
 def random_24_puzzles(bench: Bench) -> Iterator[Figure]:
-    """Most take far longer than a benchmark can wait, so this shows how far a short search gets."""
-    count, seconds = 20, 8
+    """Korf and Felner drew their boards at random, so the first of them are a fair sample."""
+    count, seconds = 20, 60
     build_tables(TWENTY_FOUR)
+    boards, published = data_boards("korf50_24.tsv")
     results = tilesweep.solve_many(
-        bench.random_boards("5x5", count), time_limit=seconds, cache=False
+        boards[:count], goal="blank-first", time_limit=seconds, cache=False
     )
-    name = f"Of {count} random 5x5 boards, solved within {seconds} core seconds each"
-    yield Figure(name, int((results.lengths >= 0).sum()), "boards")
-    yield Figure(
-        "Their mean proven lower bound", np.mean([r.lower_bound for r in results]), "moves"
-    )
+    solved = np.flatnonzero(results.lengths >= 0).tolist()
+    assert all(results[at].length == published[at] for at in solved)
+    name = f"Of the first {count} of those 50 boards, solved in {seconds} core seconds each"
+    yield Figure(name, len(solved), "boards")
+    yield Figure("Their median time", np.median([results[at].seconds for at in solved]), "s")
+    others = [results[at] for at in solved if at not in easiest_24_puzzles()]
+    yield Figure("Those of them that are not among the ten easiest", len(others), "boards")
+    rows = data_rows("korf50_24.tsv")
+    paper_nodes = sum(int(rows[at]["paper_nodes"]) for at in solved)
+    speed = paper_nodes / sum(results[at].seconds for at in solved)
+    yield Figure("The paper's nodes for each second spent on those solved", speed / 1e6, "million")
+    gaps = [published[at] - results[at].lower_bound for at in range(count) if at not in solved]
+    yield Figure("The others' median distance from bound to optimum", np.median(gaps), "moves")

@@ -67,10 +67,11 @@ def inline(function: Function) -> Function:
 
 @cache
 def _kernel_folder() -> Path:
-    """Named for all of `worker`, as Numba misses a changed helper or constant in another file."""
-    digest = hashlib.sha256()
-    for source in sorted(Path(__file__).parent.rglob("*.py")):
-        digest.update(source.read_bytes())
+    """Named for all that kernels are made of, as Numba misses a change in another file."""
+    digest, worker = hashlib.sha256(), Path(__file__).parent
+    for package in worker, worker.with_name("shared"):
+        for source in sorted(package.rglob("*.py")):
+            digest.update(source.read_bytes())
     return load_settings().tables / "kernels" / digest.hexdigest()[:16]
 
 

@@ -64,7 +64,8 @@ NodeLimitOption = Annotated[
 ]
 NoCacheOption = Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")]
 WorkersOption = Annotated[
-    int | None, Option("--workers", metavar="N", min=1, help="Cores to use here; all by default.")
+    int | None,
+    Option("--workers", metavar="N", min=1, max=4096, help="Cores to use here; all by default."),
 ]
 RedisOption = Annotated[
     str | None, Option("--redis", metavar="URL", help="Use the service on this Redis.")

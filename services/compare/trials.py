@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tilesweep.services.compare.comparison import TRIAL, Comparison, Trials
 from tilesweep.services.compare.contenders import Contender
 from tilesweep.services.embedded import solve_pages
-from tilesweep.services.watching import UNWATCHED, Watcher
+from tilesweep.services.watching import UNWATCHED, BuildsOnly, Watcher
 from tilesweep.shared.errors import InputError
 from tilesweep.shared.options import MOST_CELLS_WITHOUT_TIME_LIMIT, SolveOptions
 from tilesweep.shared.vocabulary import Algorithm, Status
@@ -52,16 +52,6 @@ def _solvable_chunks(pages: Iterable[Page], comparison: Comparison) -> Iterator[
             comparison.unsolvable += len(chunk) - len(solvable)
             if len(solvable):
                 yield chunk.take(solvable)
-
-
-class _BuildWatcher(Watcher):
-    """Passes on the building of tables, and keeps an inner run's count of boards to itself."""
-
-    def __init__(self, outer: Watcher) -> None:
-        self._outer = outer
-
-    def building(self, what: str, fraction: float) -> None:
-        self._outer.building(what, fraction)
 
 
 class _Runner:
@@ -120,7 +110,7 @@ class _Runner:
     def _solve_as_usual(self, options: SolveOptions, chunk: BoardChunk) -> NDArray[np.void]:
         records, rows = np.zeros(len(chunk), RECORD), np.arange(len(chunk))
         page = Page(0, len(chunk), [BoardChunk(chunk.puzzle, rows, chunk.boards)])
-        for solved in solve_pages([page], options, 1, _BuildWatcher(self._watcher)):
+        for solved in solve_pages([page], options, 1, BuildsOnly(self._watcher)):
             for answered in solved.answered:
                 records[answered.rows] = answered.answers.records
         return records

@@ -14,7 +14,8 @@ from tilesweep.shared.boards.shape import Shape
 from tilesweep.shared.errors import FormatVersionError, StorageError
 from tilesweep.worker.patterns import store
 from tilesweep.worker.patterns.database import load_database
-from tilesweep.worker.patterns.partitions import default_partitions
+from tilesweep.worker.patterns.partitions import candidate_partitions, default_partitions
+from tilesweep.worker.patterns.sizes import affordable_partitions, table_keys
 
 NUMBERS = np.arange(10_000, dtype=np.uint32)
 
@@ -125,12 +126,16 @@ def test_entries_are_the_distances_of_the_relaxed_puzzle(shape, goal, patterns):
     assert estimates.tolist() == expected.tolist()
 
 
-@pytest.mark.parametrize("shape", [(2, 2), (2, 5), (3, 4), (4, 4), (8, 2), (3, 7), (4, 5), (5, 5)])
-def test_every_default_partition_has_each_tile_once(shape):
+@pytest.mark.parametrize(
+    "shape", [(rows, columns) for rows in range(2, 13) for columns in range(2, 25 // rows + 1)]
+)
+def test_every_goal_has_partitions_with_each_tile_once(shape):
     cells = shape[0] * shape[1]
     for blank in range(cells):
         goal = bytes([*range(1, blank + 1), 0, *range(blank + 1, cells)])
-        for partition in default_partitions(Puzzle(Shape(*shape), goal)):
+        puzzle = Puzzle(Shape(*shape), goal)
+        assert default_partitions(puzzle)
+        for partition in default_partitions(puzzle) + candidate_partitions(puzzle)[::20]:
             homes = sorted(home for pattern in partition for home in pattern)
             assert homes == [cell for cell in range(cells) if cell != blank]
 
@@ -140,3 +145,17 @@ def test_both_corner_goals_share_4x4_tables_of_at_most_200_megabytes():
     database = load_database(last)
     assert database.bits is load_database(first).bits
     assert len(database.bits.base) <= 200e6
+
+
+def test_5x5_tables_fill_the_memory_that_is_allowed(monkeypatch):
+    last, first = (Puzzle.named(Shape(5, 5), goal) for goal in ("blank-last", "blank-first"))
+    table_bytes = 181_008_000 // 8  # As Clausecker and Reinefeld count the entries of six tiles.
+    for allowed in (3 * 10**8, 10**9):
+        monkeypatch.setenv("TILESWEEP_TABLE_MEMORY", str(allowed))
+        keys = table_keys(last, affordable_partitions(last))
+        assert keys == table_keys(first, affordable_partitions(first))
+        assert allowed - 3 * table_bytes < len(keys) * table_bytes < allowed
+    monkeypatch.setenv("TILESWEEP_TABLE_MEMORY", "0")
+    defaults = default_partitions(last)
+    assert affordable_partitions(last)[: len(defaults)] == defaults
+    assert table_keys(last, affordable_partitions(last)) == table_keys(last, defaults)

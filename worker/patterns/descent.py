@@ -40,17 +40,8 @@ def place(database: Database, pattern: Any, board: Any, walk: NDArray[np.void]) 
         tiles[on_frame] = tile * pattern.has_tile[tile]
         covered |= np.uint64(pattern.has_tile[tile]) << on_frame
         blank = on_frame if tile == 0 else blank
-    order, later = 0, covered
-    while later:
-        passing, later = pattern.passing[tiles[trailing_zeros(later)]], later & later - ONE
-        others = later
-        while others:
-            order -= min(passing[tiles[trailing_zeros(others)]], 0)
-            others &= others - ONE
-
-    placement = (
-        pattern.goal_row + np.uint64(order * pattern.row_words) << ROW_AT | pattern.tag | covered
-    )
+    row = pattern.goal_row + np.uint64(_order(pattern, tiles, covered) * pattern.row_words)
+    placement = row << ROW_AT | pattern.tag | covered
     block = block_at(database.numbering, pattern, covered, blank)
     placement = at = correct(database, placement, word_of(placement, block), block)[0]
     for distance in range(len(walk[0].vacated)):
@@ -59,6 +50,18 @@ def place(database: Database, pattern: Any, board: Any, walk: NDArray[np.void]) 
             break
         walk[0].vacated[distance] = source
     return placement, distance
+
+
+@inline
+def _order(pattern: Any, tiles: Any, covered: Any) -> int:
+    order = 0
+    while covered:
+        passing = pattern.passing[tiles[trailing_zeros(covered)]]
+        later = covered = covered & covered - ONE
+        while later:
+            order -= min(passing[tiles[trailing_zeros(later)]], 0)
+            later &= later - ONE
+    return order
 
 
 @inline

@@ -83,11 +83,9 @@ def build_numbering(frame: Shape, sizes: set[int]) -> Arrays:
 
 def passing_changes(size: int) -> NDArray[np.int64]:
     """For two labels, how the order changes when the first passes the second, going forward."""
-    labels = np.arange(size)
-    factorials = np.array([math.factorial(label) for label in labels])
-    return np.where(
-        np.c_[labels] < labels, factorials, -np.c_[factorials] * (np.c_[labels] > labels)
-    )
+    factorials = np.array([math.factorial(label) for label in range(size)])
+    changes: NDArray[np.int64] = np.triu(factorials, 1) - np.triu(factorials, 1).T
+    return changes
 
 
 def masks_of_size(frame: Shape, size: int) -> NDArray[np.int64]:

@@ -9,11 +9,18 @@ from typing import Any
 import numpy as np
 
 from tilesweep.worker.budget import WITHIN_BUDGET, Budget, spending
-from tilesweep.worker.native import copy_record, inline
+from tilesweep.worker.native import copy_record, inline, prefetch
 from tilesweep.worker.patterns.hops import CODES
 from tilesweep.worker.patterns.placements import ONE
 from tilesweep.worker.search import fringe, steps
-from tilesweep.worker.search.nodes import DEEPER, LARGEST_BATCH, Workspace, depth_of, position_of
+from tilesweep.worker.search.nodes import (
+    DEEPER,
+    LARGEST_BATCH,
+    WRITE_AHEAD,
+    Workspace,
+    depth_of,
+    position_of,
+)
 from tilesweep.worker.search.rules import Rules
 
 # Beside the verdicts of `spending`.
@@ -21,7 +28,7 @@ FOUND, EXHAUSTED = -1, -2
 
 NODES_BETWEEN_POLLS = 16_384
 
-_FETCHED_TOGETHER = np.uint64(32)  # In edges. A processor has room for only so many open reads.
+_FETCHED_TOGETHER = np.uint64(16)  # In edges. A processor has room for only so many open reads.
 _DIVE_MOVES = 32
 _DEAD_NODES_TOLERATED = 1024
 
@@ -66,12 +73,8 @@ def _batch_size(work: Workspace) -> Any:
 @inline
 def try_edges(rules: Rules, work: Workspace, edges: Any, count: Any, alive: Any) -> Any:
     """Look the first edges up. Lists the trials that are not cut off, and returns how many."""
-    bound, keeping, lanes = (
-        work.state[0].bound,
-        work.state[0].keeping,
-        len(work.trials[0].placements),
-    )
-    at_once, cut_count = len(work.lookups[0].keys), np.uint64(0)
+    bound, keeping, cut_count = work.state[0].bound, work.state[0].keeping, np.uint64(0)
+    lanes, at_once = len(work.trials[0].placements), len(work.lookups[0].keys)
     for lane in range(0, lanes, at_once):
         for start in range(np.uint64(0), count, _FETCHED_TOGETHER):
             end = min(start + _FETCHED_TOGETHER, count)
@@ -116,12 +119,10 @@ def _stack_survivors(rules: Rules, work: Workspace, count: Any) -> bool:
         if depth == bound:
             state.free = free
             return True
-        top = steps.push_edges(
-            rules, work, top, depth * DEEPER + np.int64(free) * CODES, blank, moves
-        )
+        stem = depth * DEEPER + np.int64(free) * CODES
+        top = steps.push_edges(rules, work, top, stem, blank, moves)
+        prefetch(work.nodes, free + WRITE_AHEAD)
         free += ONE
-    for position in range(state.free, free):
-        steps.read_pruning(rules, work.nodes[position])
     state.top, state.free = top, free
     return False
 

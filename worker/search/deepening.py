@@ -1,6 +1,6 @@
 """Raises the bound until a board is solved.
 
-Nodes that are cut off at one bound are kept, and the next bound starts from them: that is A* in
+Edges that are cut off at one bound are kept, and the next bound starts from them: that is A* in
 buckets. Once they no longer fit, every later bound starts from the last fringe that did, which is
 IDA* from that fringe (Bu and Korf, 2019).
 """

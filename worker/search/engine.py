@@ -43,12 +43,10 @@ class PatternEngine:
 
     def suspend(self, board: BoardChunk, record: np.void) -> Slice:
         """The slice of the board whose search has just been interrupted."""
-        bound, fringe = int(record["lower_bound"]), None
+        bound, left = int(record["lower_bound"]), None
         if self._work.state["bound"][0] == bound:
-            fringe = _trimmed(*self._unsearched())
-        return Slice(
-            PartChunk(board, bound, fringe), int(record["nodes"]), float(record["seconds"])
-        )
+            left = _trimmed(*self._unsearched())
+        return Slice(PartChunk(board, bound, left), int(record["nodes"]), float(record["seconds"]))
 
     def resume(self, part: PartChunk, budget: Budget) -> Slice:
         if part.fringe is None:
@@ -58,13 +56,12 @@ class PatternEngine:
         state["next_poll"] = NODES_BETWEEN_POLLS  # So that every slice makes progress.
         paths = np.zeros((len(part.fringe), packed_width(self._longest)), np.uint8)
         paths[:, : part.fringe.paths.shape[1]] = part.fringe.paths
-        depths, board, verdict = part.fringe.depths.copy(), part.board.boards[0], EXHAUSTED
+        depths, board, verdict = part.fringe.depths, part.board.boards[0], EXHAUSTED
         while verdict == EXHAUSTED and len(depths):
             # Paths are restored a batch at a time, so those that a slice never reaches are free.
-            codes = self._codes(board, paths[:LARGEST_BATCH][::-1])
-            verdict = search_paths(
-                self._rules, self._work, budget, board, codes, depths[:LARGEST_BATCH][::-1].copy()
-            )
+            batch = np.arange(min(len(depths), LARGEST_BATCH))[::-1]
+            codes = self._codes(board, paths[batch])
+            verdict = search_paths(self._rules, self._work, budget, board, codes, depths[batch])
             paths, depths = paths[LARGEST_BATCH:], depths[LARGEST_BATCH:]
 
         begun_paths, begun_depths = self._unsearched()

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tilesweep.worker.native import copy_record, inline
+from tilesweep.worker.native import copy_record, inline, prefetch
 from tilesweep.worker.patterns.placements import ONE
-from tilesweep.worker.search.nodes import DEEPER, LARGEST_BATCH, Workspace, depth_of
+from tilesweep.worker.search.nodes import DEEPER, LARGEST_BATCH, WRITE_AHEAD, Workspace, depth_of
 
 
 @inline
@@ -39,6 +39,7 @@ def keep_cut(work: Workspace, count: Any) -> None:
         trial = work.trials[work.cut[at]]
         depth = depth_of(trial.edge)
         copy_record(work.trials[end], trial)
+        prefetch(work.trials, end + WRITE_AHEAD)
         work.older[end], state.newest_cut[depth] = state.newest_cut[depth], end
         end += ONE
     state.cut_end = end

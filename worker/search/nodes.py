@@ -25,6 +25,9 @@ MOST_KEPT_NODES = 2**16
 # plus the move's code. A *trial* is an edge with what its lookups have shown.
 DEEPER = 2**24
 
+# Table entries push the workspace out of the cache, so records are fetched before they are written.
+WRITE_AHEAD = np.uint64(24)
+
 _MOST_OPEN_NODES = LARGEST_BATCH * DEEPEST  # A batch of survivors at each depth.
 _MOST_EXITS = 3
 
@@ -115,7 +118,7 @@ def _node_dtype(shape: Shape, rules: Rules) -> np.dtype[np.void]:
         ("placements", "u8", (4 if last_pattern < 4 else last_pattern // 8 * 8 + 8,)),
         # A byte for each partition: half of the depth plus its estimate, rounded down.
         ("costs", "u8"),
-        ("pruning", "u4", (4,)),  # The automaton's state after each move.
+        ("pruning", "u4"),  # The automaton's state.
         ("blank", "u1"),
         ("tiles", "u1", (16 if shape.cells <= 16 else 25,)),  # The blank's own cell is stale.
         ("path", "u1", (longest_path(shape) // MOVES_PER_BYTE,)),

@@ -12,7 +12,7 @@ from tilesweep.worker.search.nodes import DEEPER, LARGEST_BATCH, Workspace, dept
 from tilesweep.worker.search.pruning import START
 from tilesweep.worker.search.root import set_root
 from tilesweep.worker.search.rules import Rules
-from tilesweep.worker.search.steps import make_node, read_pruning
+from tilesweep.worker.search.steps import make_node
 
 
 @kernel
@@ -45,7 +45,6 @@ def search_paths(
             trial = work.trials[work.alive[survivor]]
             position = np.int64(position_of(trial.edge))
             make_node(rules, work, work.nodes[position], trial)
-            read_pruning(rules, work.nodes[position])
             ends[position - 1] = depth * DEEPER + position * CODES + codes[position - 1, depth]
     for path in range(count):
         work.stack[state.top] = ends[path]

@@ -9,7 +9,7 @@ from tilesweep.worker.patterns.hops import CODES
 from tilesweep.worker.search import fringe
 from tilesweep.worker.search.nodes import Workspace
 from tilesweep.worker.search.rules import Rules
-from tilesweep.worker.search.steps import push_edges, read_pruning
+from tilesweep.worker.search.steps import push_edges
 
 
 @inline
@@ -23,8 +23,7 @@ def set_root(rules: Rules, work: Workspace, board: NDArray[np.uint8], pruning: i
         root.blank = cell if board[cell] == 0 else root.blank
     for at in range(len(root.path)):
         root.path[at] = 0
-    root.pruning[0] = pruning
-    read_pruning(rules, root)
+    root.pruning = pruning
 
     for partition in range(len(totals)):
         totals[partition] = 0

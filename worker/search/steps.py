@@ -79,30 +79,21 @@ def judge_lanes(rules: Rules, trial: Any, lookups: Any, first: int, bound: int) 
 
 @inline
 def make_node(rules: Rules, work: Workspace, node: Any, trial: Any) -> tuple[Any, Any]:
-    """Returns the cell of its blank, and its allowed moves. `read_pruning` completes the node."""
+    """Returns the cell of its blank, and the moves that the automaton allows it."""
     edge, lanes_at = trial.edge, trial.lanes_at
     depth, cell, move = np.int64(depth_of(edge)), edge % CODES // 4, edge % 4
     parent = work.nodes[position_of(edge)]
-    state, blank, tile = parent.pruning[move], parent.blank, parent.tiles[cell]
+    state = rules.pruning[_row_of(parent.pruning) + np.uint64(move)]
     prefetch(rules.pruning, _row_of(state))
-    byte = depth // MOVES_PER_BYTE
+    byte, blank, tile = depth // MOVES_PER_BYTE, parent.blank, parent.tiles[cell]
     moves = parent.path[byte] | move << 2 * (depth % MOVES_PER_BYTE)
 
     copy_record(node, parent)
-    node.costs, node.pruning[0], node.path[byte] = trial.costs, state, moves
+    node.costs, node.pruning, node.path[byte] = trial.costs, state, moves
     node.blank, node.tiles[blank] = cell, tile
     for lane in range(len(trial.placements)):
         node.placements[_lane(rules, lanes_at, lane).pattern] = trial.placements[lane]
     return cell, state & ALLOWED_MOVES
-
-
-@inline
-def read_pruning(rules: Rules, node: Any) -> None:
-    """Replace the node's state of the automaton by that state's row."""
-    row = rules.pruning[_row_of(node.pruning[0]) :]
-    states = row[0], row[1], row[2], row[3]
-    for move in range(4):
-        node.pruning[move] = states[move]
 
 
 @inline

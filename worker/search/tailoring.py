@@ -35,6 +35,7 @@ class TailoringEngine(PatternEngine):
     def __init__(self, puzzle: Puzzle, database: Database, stock: Stock) -> None:
         super().__init__(puzzle, database)
         self._puzzle, self._stock = puzzle, stock
+        self._pilot_cost = 0, 0.0  # In nodes and seconds, until a slice reports it.
         # A choice is slow to make and small, and an engine is the opposite.
         self._choice = lru_cache(maxsize=256)(self._choose)
         self._tailored = lru_cache(maxsize=2)(
@@ -42,10 +43,10 @@ class TailoringEngine(PatternEngine):
         )
 
     def resume(self, part: PartChunk, budget: Budget) -> Slice:
-        self._pilot = Answers.pending(1).records[0]
+        self._pilot_cost = 0, 0.0
         turn = self._tailored(part.board.boards.tobytes()).resume(part, budget)
-        turn.nodes += int(self._pilot["nodes"])
-        turn.seconds += float(self._pilot["seconds"])
+        turn.nodes += self._pilot_cost[0]
+        turn.seconds += self._pilot_cost[1]
         return turn
 
     def probe(self, boards: Boards, probes: Probes, budget: Budget) -> Answers:
@@ -61,7 +62,8 @@ class TailoringEngine(PatternEngine):
     def _choose(self, tiles: bytes) -> list[int]:
         """Depends on the board alone, so workers with the same tables choose alike."""
         board = np.frombuffer(tiles, np.uint8)[np.newaxis].copy()
-        self._pilot = self.search(board, Budget(stop_flag(), node_limit=_PILOT_NODES)).records[0]
+        pilot = self.search(board, Budget(stop_flag(), node_limit=_PILOT_NODES)).records[0]
+        self._pilot_cost = int(pilot["nodes"]), float(pilot["seconds"])
         fringe = self.sample_fringe(_SAMPLES)
         if not len(fringe):
             return list(range(self._rules.database.partitions))

@@ -52,7 +52,7 @@ def method_of(puzzle: Puzzle, options: SolveOptions) -> Method:
         seconds if math.isfinite(seconds) else None,
         LETTERS if is_auto else MOVE_ORDER,
         _PRUNING.get(algorithm, "parent, closed list"),
-        len(partitions) > 1 and puzzle.shape.rows == puzzle.shape.columns,
+        len(partitions) == 2 and puzzle.shape.rows == puzzle.shape.columns,
         " | ".join(_spelled(puzzle, partition) for partition in partitions) or None,
     )
 
