@@ -16,6 +16,8 @@ from tilesweep.shared.work.chunks import Chunk, FoundChunk, Fringe, PartChunk, S
 # More parts than cores, so that a core which exhausts one has another waiting.
 PARTS_PER_CORE = 2
 
+DEEPEST = 252  # In moves, as a depth is one byte.
+
 
 @dataclass(frozen=True)
 class SplitSearch:
@@ -43,7 +45,7 @@ def advance(
         nodes=search.nodes + turn.nodes,
         seconds=search.seconds + turn.seconds,
     )
-    if turn.solution is not None:
+    if turn.solution is not None or search.bound > DEEPEST:
         return None, [_conclude(search, turn)]
 
     parts = _deal(part, max(1, PARTS_PER_CORE * cores - search.open_parts))
@@ -77,6 +79,8 @@ def _conclude(search: SplitSearch, turn: Slice) -> FoundChunk:
     record["lower_bound"] = search.bound
     if turn.solution is None:
         record["status"] = Status.LIMIT
+        if search.bound > DEEPEST:
+            answers.messages[0] = f"needs more than {DEEPEST} moves: use --algorithm anytime"
     else:
         record["status"], record["length"] = Status.SOLVED, search.bound
         answers.moves = turn.solution[np.newaxis]

@@ -15,8 +15,8 @@ from tilesweep.shared.boards.shape import Shape
 from tilesweep.shared.boards.sweeps import RandomSweep
 from tilesweep.shared.options import SolveOptions
 from tilesweep.shared.vocabulary import Status
-from tilesweep.shared.work.chunks import BoardChunk, PartChunk
-from tilesweep.shared.work.splitting import advance
+from tilesweep.shared.work.chunks import BoardChunk, Fringe, PartChunk, Slice
+from tilesweep.shared.work.splitting import SplitSearch, advance
 from tilesweep.worker import solver
 from tilesweep.worker.budget import Budget, stop_flag
 from tilesweep.worker.patterns.database import load_database, load_stock
@@ -109,6 +109,17 @@ def test_a_search_cut_into_the_smallest_slices_gives_the_same_lengths(memory, mo
         answers = queue[-1].found.answers
         assert answers.records["length"][0] == published[row]
         assert play(boards[row], 4, spell(answers.moves[0], published[row])) == tuple(FIFTEEN.goal)
+
+
+def test_a_split_search_ends_with_a_true_bound_where_paths_end():
+    board = chunk_of(FIFTEEN, FIFTEEN.goal_board[np.newaxis])
+    nothing = Fringe(np.zeros((0, 0), np.uint8), np.zeros(0, np.uint8))
+    unsearched = Slice(PartChunk(board, 254, nothing), nodes=0, seconds=0.0)
+    search, [chunk] = advance(SplitSearch(254), unsearched, SolveOptions(), cores=1)
+    answers = chunk.found.answers
+    assert search is None
+    assert answers.records[["status", "lower_bound"]].tolist() == [(Status.LIMIT, 254)]
+    assert "more than 252 moves" in answers.messages[0]
 
 
 def test_a_part_that_is_stopped_at_once_comes_back_whole():

@@ -149,7 +149,7 @@ def test_both_corner_goals_share_4x4_tables_of_at_most_200_megabytes():
 
 def test_5x5_tables_fill_the_memory_that_is_allowed(monkeypatch):
     last, first = (Puzzle.named(Shape(5, 5), goal) for goal in ("blank-last", "blank-first"))
-    table_bytes = 181_008_000 // 8  # As Clausecker and Reinefeld count the entries of six tiles.
+    table_bytes = 251_400 * 720 // 8  # Blocks times orders.
     for allowed in (3 * 10**8, 10**9):
         monkeypatch.setenv("TILESWEEP_TABLE_MEMORY", str(allowed))
         keys = table_keys(last, affordable_partitions(last))

@@ -22,7 +22,13 @@ from tilesweep.shared.boards.ranks import unrank
 from tilesweep.shared.boards.shape import Shape
 from tilesweep.worker.native import count_bits, inline, kernel, trailing_zeros
 from tilesweep.worker.patterns.frame import TableKey
-from tilesweep.worker.patterns.numbering import Numbering, list_blocks, passing_changes
+from tilesweep.worker.patterns.numbering import (
+    WORD_BITS,
+    Numbering,
+    list_blocks,
+    passing_changes,
+    whole_words,
+)
 from tilesweep.worker.patterns.placements import (
     DIRECTIONS,
     ONE,
@@ -31,8 +37,6 @@ from tilesweep.worker.patterns.placements import (
     low_bits,
     movable,
 )
-
-WORD_BITS = 64
 
 
 class _Search(NamedTuple):
@@ -44,10 +48,6 @@ class _Search(NamedTuple):
     fresh: NDArray[np.uint64]  # The entries of one block that are being expanded,
     orders: NDArray[np.uint16]  # and the same as a list.
     shifted: NDArray[np.uint16]  # What becomes of each order, for a tile's old and new place.
-
-
-def whole_words(bits: int) -> int:
-    return -(-bits // WORD_BITS)
 
 
 def build_table(

@@ -18,6 +18,7 @@ from tilesweep.worker.patterns.numbering import (
     numbering_from,
     passing_changes,
     sections_from,
+    whole_words,
 )
 from tilesweep.worker.patterns.partitions import Partition, default_partitions, parse_partition
 from tilesweep.worker.patterns.sizes import affordable_partitions, check_size, table_keys
@@ -88,7 +89,7 @@ def load_stock(puzzle: Puzzle, partitions: list[Partition], on_build: OnBuild | 
     frame, keys = frame_of(puzzle.shape), table_keys(puzzle, partitions)
     arrays = load_tables(frame, keys, on_build)
     sections = sections_from(arrays)
-    row_words = (sections["blocks"].astype(np.int64) + 63) // 64
+    row_words = whole_words(sections["blocks"].astype(np.int64))
     sizes = [key.homes.bit_count() for key in keys]
     starts = np.cumsum([0] + [row_words[size] * math.factorial(size) for size in sizes])
 

@@ -23,11 +23,12 @@ import numpy as np
 
 from tilesweep.worker.native import inline, prefetch, record_at
 from tilesweep.worker.patterns.database import Database
+from tilesweep.worker.patterns.numbering import WORD_BITS
 from tilesweep.worker.patterns.placements import block_key
 
 ENTRY_AT, ROW_AT = np.uint64(31), np.uint64(32)
 
-_WORD_BITS = np.uint64(64)
+_WORD_BITS = np.uint64(WORD_BITS)
 
 
 @inline

@@ -24,6 +24,7 @@ from tilesweep.worker.patterns.store import Arrays
 
 MOST_TABLE_CELLS = 25
 MOST_PATTERN_TILES = 8
+WORD_BITS = 64
 
 # What the patterns of one size share. The tag, set above the covered cells, selects their `rows`.
 SECTION = np.dtype([(name, "u4") for name in ("tag", "regions_at", "blocks")])
@@ -79,6 +80,10 @@ def build_numbering(frame: Shape, sizes: set[int]) -> Arrays:
         "regions": all_regions.astype(np.uint32),
         "sections": sections.view(np.uint32),
     }
+
+
+def whole_words(bits: Any) -> Any:
+    return (bits + WORD_BITS - 1) // WORD_BITS
 
 
 def passing_changes(size: int) -> NDArray[np.int64]:

@@ -9,7 +9,7 @@ from tilesweep.shared.boards.shape import Shape
 from tilesweep.shared.errors import TooLargeError
 from tilesweep.shared.settings import load_settings
 from tilesweep.worker.patterns.frame import TableKey, frame_of, table_for
-from tilesweep.worker.patterns.numbering import list_blocks
+from tilesweep.worker.patterns.numbering import list_blocks, whole_words
 from tilesweep.worker.patterns.partitions import Partition, candidate_partitions, default_partitions
 
 _SHARE_OF_THE_NUMBERING = 0.02  # Of a file that is full of tables.
@@ -56,4 +56,4 @@ def _bytes_of(puzzle: Puzzle, keys: Iterable[TableKey]) -> int:
 
 @cache
 def _table_bytes(frame: Shape, size: int) -> int:
-    return len(list_blocks(frame, size)[0]) * math.factorial(size) // 8
+    return 8 * int(whole_words(len(list_blocks(frame, size)[0]))) * math.factorial(size)

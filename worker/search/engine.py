@@ -21,7 +21,7 @@ from tilesweep.worker.search.deepening import solve_boards
 from tilesweep.worker.search.nodes import DEEPER, LARGEST_BATCH, longest_path, make_workspace
 from tilesweep.worker.search.pruning import AFTER_MOVE, START, load_pruning
 from tilesweep.worker.search.resuming import search_paths
-from tilesweep.worker.search.rules import make_rules
+from tilesweep.worker.search.rules import cell_steps, make_rules
 
 _PRUNING_DEPTH = 14
 
@@ -85,7 +85,8 @@ class PatternEngine:
     def _restart(self, part: PartChunk, budget: Budget) -> Slice:
         answers = self.search(part.board.boards, budget, np.array([part.bound], np.int16))
         record = answers.records[0]
-        if record["nodes"] == 0:  # Stopped before it began, so the workspace is another search's.
+        if record["nodes"] == 0 and record["status"] == Status.PENDING:
+            # Stopped before it began, so the workspace is another search's.
             return Slice(part, nodes=0, seconds=0.0)
         turn = self.suspend(part.board, record)
         if record["status"] == Status.SOLVED:
@@ -108,8 +109,8 @@ class PatternEngine:
         return answers
 
     def _codes(self, board: NDArray[np.uint8], paths: PackedMoves) -> NDArray[np.uint8]:
-        moves, columns = unpack(paths), self._rules.database.shape.columns
-        cells = board.argmin() + np.array([-columns, columns, -1, 1])[moves].cumsum(axis=1)
+        moves = unpack(paths)
+        cells = board.argmin() + cell_steps(self._rules.database.shape)[moves].cumsum(axis=1)
         codes: NDArray[np.uint8] = (4 * cells + moves).astype(np.uint8)
         return codes
 

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from tilesweep.shared.boards.moves import MOVES_PER_BYTE
 from tilesweep.shared.boards.shape import Shape
+from tilesweep.shared.work.splitting import DEEPEST
 from tilesweep.worker.native import aligned, inline
 from tilesweep.worker.patterns.descent import new_walk
 from tilesweep.worker.patterns.hops import CODES
 from tilesweep.worker.search.rules import LANES_AT_ONCE, Rules
 
-DEEPEST = 252
 LARGEST_BATCH = 128  # In edges.
 # More would spare few nodes, and would make the fringe of a split search slow to pass around.
 MOST_KEPT_NODES = 2**16
@@ -114,8 +114,9 @@ def make_workspace(shape: Shape, rules: Rules, memory: int) -> Workspace:
 def _node_dtype(shape: Shape, rules: Rules) -> np.dtype[np.void]:
     """Lengths are rounded up, so that several puzzles share one compiled kernel."""
     last_pattern = int(rules.lanes["pattern"][4:].max())  # It may be the idle one.
+    patterns = 4 if last_pattern < 4 else max(last_pattern // 8 * 8 + 8, 4 * rules.lanes.shape[1])
     return _padded(
-        ("placements", "u8", (4 if last_pattern < 4 else last_pattern // 8 * 8 + 8,)),
+        ("placements", "u8", (patterns,)),
         # A byte for each partition: half of the depth plus its estimate, rounded down.
         ("costs", "u8"),
         ("pruning", "u4"),  # The automaton's state.
@@ -127,13 +128,14 @@ def _node_dtype(shape: Shape, rules: Rules) -> np.dtype[np.void]:
 
 def _lookup_dtype(rules: Rules) -> np.dtype[np.void]:
     at_once = min(rules.lanes.shape[1], LANES_AT_ONCE)
-    first_is_level = not rules.lanes["step"][4:, 0].any()
+    # With more lanes it is so by chance, and not worth another kernel.
+    horizontal = at_once == rules.lanes.shape[1] and not rules.lanes["step"][4:, 0].any()
     return np.dtype(
         [
             ("words", "u4", (at_once,)),
             ("keys", "u4", (at_once,)),  # Once the word is known, the bit in it.
             # Holds nothing. Its length tells a kernel how many lanes are always horizontal.
-            ("level", "u1", (int(first_is_level), 0)),
+            ("horizontal", "u1", (int(horizontal), 0)),
         ]
     )
 

@@ -49,7 +49,7 @@ def slide_lanes(rules: Rules, work: Workspace, trial: Any, lookups: Any, first: 
         lane = _lane(rules, lanes_at, first + turn)
         hop = rules.hops[lane.pattern * CODES + code]
         placement, key = slide(rules.database, hop, parent.placements[lane.pattern])
-        if first + turn >= len(lookups.level):
+        if first + turn >= len(lookups.horizontal):
             placement = reorder(rules.passing, lane, hop, placement, parent.tiles)
         trial.placements[first + turn], lookups.keys[turn] = placement, key
 

@@ -53,14 +53,24 @@ class TailoringEngine(PatternEngine):
         if budget.node_limit <= _NODES_OF_AN_EASY_PROBE:
             return super().probe(boards, probes, budget)
         answers = super().probe(boards, probes, budget._replace(node_limit=_NODES_OF_AN_EASY_PROBE))
-        for hard in np.argwhere(answers.records["nodes"] >= _NODES_OF_AN_EASY_PROBE):
+        spent = answers.records.copy()
+        for at in np.flatnonzero(
+            (spent["nodes"] >= _NODES_OF_AN_EASY_PROBE) & ~probes.decided(answers)
+        ):
+            hard, left = (
+                np.array([at]),
+                budget._replace(
+                    node_limit=budget.node_limit - int(spent["nodes"][at]),
+                    time_limit=budget.time_limit - float(spent["seconds"][at]),
+                ),
+            )
             engine = self._tailored(boards[hard].tobytes())
             one = Probes(probes.lengths[hard], probes.came_by[hard])
-            answers.put(hard, engine.probe(boards[hard], one, budget))
+            answers.put(hard, engine.probe(boards[hard], one, left))
         return answers
 
     def _choose(self, tiles: bytes) -> list[int]:
-        """Depends on the board alone, so workers with the same tables choose alike."""
+        """Workers choose for themselves: any choice keeps a part's search complete."""
         board = np.frombuffer(tiles, np.uint8)[np.newaxis].copy()
         pilot = self.search(board, Budget(stop_flag(), node_limit=_PILOT_NODES)).records[0]
         self._pilot_cost = int(pilot["nodes"]), float(pilot["seconds"])
