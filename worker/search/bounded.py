@@ -28,7 +28,7 @@ FOUND, EXHAUSTED = -1, -2
 
 NODES_BETWEEN_POLLS = 16_384
 
-_FETCHED_TOGETHER = np.uint64(16)  # In edges. A processor has room for only so many open reads.
+_GROUP = np.uint64(22)  # In edges. A processor has room for only so many open reads.
 _DIVE_MOVES = 32
 _DEAD_NODES_TOLERATED = 1024
 
@@ -36,7 +36,7 @@ _DEAD_NODES_TOLERATED = 1024
 @inline
 def search_bound(rules: Rules, work: Workspace, budget: Budget) -> int:
     """Go on until a verdict. After `FOUND` the goal is the node at `state.free`."""
-    state = work.state[0]
+    state, alive = work.state[0], work.batch[0].alive
     while state.top or state.waiting:
         if state.generated >= state.next_poll:
             state.next_poll = min(state.generated + NODES_BETWEEN_POLLS, budget.node_limit)
@@ -52,7 +52,7 @@ def search_bound(rules: Rules, work: Workspace, budget: Budget) -> int:
         state.top -= count
         state.generated += count
         from_fringe = fringe.take(work, wanted - count)
-        survivors = try_edges(rules, work, work.stack[state.top :], count, work.alive[from_fringe:])
+        survivors = try_edges(rules, work, work.stack[state.top :], count, alive[from_fringe:])
         if _stack_survivors(rules, work, from_fringe + survivors):
             return FOUND
     return EXHAUSTED
@@ -74,27 +74,31 @@ def _batch_size(work: Workspace) -> Any:
 def try_edges(rules: Rules, work: Workspace, edges: Any, count: Any, alive: Any) -> Any:
     """Look the first edges up. Lists the trials that are not cut off, and returns how many."""
     bound, keeping, cut_count = work.state[0].bound, work.state[0].keeping, np.uint64(0)
-    lanes, at_once = len(work.trials[0].placements), len(work.lookups[0].keys)
+    batch = work.batch[0]
+    lanes, at_once = len(work.trials[0].placements), len(batch.lookups[0].keys)
     for lane in range(0, lanes, at_once):
-        for start in range(np.uint64(0), count, _FETCHED_TOGETHER):
-            end = min(start + _FETCHED_TOGETHER, count)
+        may_cut = np.uint64(lane + at_once == lanes or not keeping)  # To keep takes all lanes.
+        slid = fetched = judged = survivors = np.uint64(0)
+        while judged < count:
+            # Each step is a group behind the one before: what it reads has come, and is still near.
+            slide_to = min(slid + _GROUP, count)
             if lane == 0:
-                for at in range(start, end):
+                for at in range(slid, slide_to):
                     steps.open_trial(rules, work, work.trials[at], edges[at])
-            for at in range(start, end):
+            for at in range(slid, slide_to):
                 trial = work.trials[_slot(alive, at, lane)]
-                steps.slide_lanes(rules, work, trial, work.lookups[at], lane)
-            for at in range(start, end):
+                steps.slide_lanes(rules, work, trial, batch.lookups[at], lane)
+            fetch_to = slid if slide_to < count else count
+            for at in range(fetched, fetch_to):
                 trial = work.trials[_slot(alive, at, lane)]
-                steps.fetch_lanes(rules, trial, work.lookups[at], lane)
-
-        # A trial that is kept needs all its lanes.
-        may_cut, survivors = np.uint64(lane + at_once == lanes or not keeping), np.uint64(0)
-        for at in range(count):
-            slot = _slot(alive, at, lane)
-            cut = steps.judge_lanes(rules, work.trials[slot], work.lookups[at], lane, bound)
-            alive[survivors] = work.cut[at - survivors] = slot
-            survivors += ONE - (cut & may_cut)
+                steps.fetch_lanes(rules, trial, batch.lookups[at], lane)
+            judge_to = fetched if slide_to < count else count
+            for at in range(judged, judge_to):
+                slot = _slot(alive, at, lane)
+                cut = steps.judge_lanes(rules, work.trials[slot], batch.lookups[at], lane, bound)
+                alive[survivors] = batch.cut[at - survivors] = slot
+                survivors += ONE - (cut & may_cut)
+            slid, fetched, judged = slide_to, fetch_to, judge_to
         count, cut_count = survivors, count - survivors
     if keeping:
         fringe.keep_cut(work, cut_count)
@@ -113,7 +117,7 @@ def _stack_survivors(rules: Rules, work: Workspace, count: Any) -> bool:
     state = work.state[0]
     top, free, bound = state.top, state.free, state.bound
     for at in range(count):
-        trial = work.trials[work.alive[at]]
+        trial = work.trials[work.batch[0].alive[at]]
         depth = np.int64(depth_of(trial.edge)) + 1
         blank, moves = steps.make_node(rules, work, work.nodes[free], trial)
         if depth == bound:

@@ -32,11 +32,11 @@ def rewind(work: Workspace) -> None:
 
 @inline
 def keep_cut(work: Workspace, count: Any) -> None:
-    """Keep the trials of the batch that `work.cut` lists."""
+    """Keep the trials of the batch that its `cut` lists."""
     state = work.state[0]
     end = state.cut_end
     for at in range(count):
-        trial = work.trials[work.cut[at]]
+        trial = work.trials[work.batch[0].cut[at]]
         depth = depth_of(trial.edge)
         copy_record(work.trials[end], trial)
         prefetch(work.trials, end + WRITE_AHEAD)
@@ -56,14 +56,15 @@ def advance(work: Workspace) -> None:
 
 @inline
 def take(work: Workspace, wanted: Any) -> Any:
-    """Put the next trials at the start of `work.alive`, the best last. Returns how many."""
+    """List the next trials first in the batch's `alive`, the best last. Returns how many."""
     state, count = work.state[0], min(wanted, work.state[0].waiting)
     at, depth = state.next_trial, state.next_depth
     for taken in range(count):
         while not at:
             depth -= ONE
             at = np.uint64(state.newest_of_fringe[depth])
-        work.alive[count - ONE - taken], at = at, np.uint64(work.older[at])
+        prefetch(work.trials, at)
+        work.batch[0].alive[count - ONE - taken], at = at, np.uint64(work.older[at])
     state.next_trial, state.next_depth, state.waiting = at, depth, state.waiting - count
     return count
 

@@ -62,9 +62,7 @@ class Workspace(NamedTuple):
     stack: NDArray[np.uint32]  # Edges still to be tried, in the order of their nodes' positions.
     trials: NDArray[np.void]  # Those of the batch, and then those that are kept.
     older: NDArray[np.uint32]  # For each kept trial, the one before it of the same depth, or 0.
-    lookups: NDArray[np.void]  # Those that are under way, for each trial of the batch.
-    alive: NDArray[np.uint32]  # The trials that are to become nodes,
-    cut: NDArray[np.uint8]  # and those of the batch that are not.
+    batch: NDArray[np.void]
     totals: NDArray[np.int64]  # Of the root's partitions.
     walk: NDArray[np.void]
     state: NDArray[np.void]
@@ -101,9 +99,7 @@ def make_workspace(shape: Shape, rules: Rules, memory: int) -> Workspace:
         stack=np.empty(_MOST_EXITS * _MOST_OPEN_NODES + 1, np.uint32),
         trials=aligned(trials, trial),
         older=np.empty(trials, np.uint32),
-        lookups=aligned(LARGEST_BATCH, _lookup_dtype(rules)),
-        alive=np.empty(LARGEST_BATCH + 1, np.uint32),
-        cut=np.empty(LARGEST_BATCH + 1, np.uint8),
+        batch=aligned(1, _batch_dtype(rules)),
         totals=np.empty(rules.database.partitions, np.int64),
         walk=new_walk(),
         state=np.zeros(1, STATE),
@@ -123,6 +119,15 @@ def _node_dtype(shape: Shape, rules: Rules) -> np.dtype[np.void]:
         ("blank", "u1"),
         ("tiles", "u1", (16 if shape.cells <= 16 else 25,)),  # The blank's own cell is stale.
         ("path", "u1", (longest_path(shape) // MOVES_PER_BYTE,)),
+    )
+
+
+def _batch_dtype(rules: Rules) -> np.dtype[np.void]:
+    """One record takes one register, where three arrays would crowd the loops' others out."""
+    return _padded(
+        ("lookups", _lookup_dtype(rules), LARGEST_BATCH),  # Those under way, for each trial.
+        ("alive", "u4", LARGEST_BATCH + 1),  # The trials that are to become nodes,
+        ("cut", "u1", LARGEST_BATCH + 1),  # and those that are not.
     )
 
 

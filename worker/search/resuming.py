@@ -25,11 +25,11 @@ def search_paths(
     depths: NDArray[np.uint8],
 ) -> int:
     """Search below at most a batch of paths, the best last, at the bound of `work.state`."""
-    state, count = work.state[0], len(depths)
+    state, alive, count = work.state[0], work.batch[0].alive, len(depths)
     set_root(rules, work, board, START)
     state.started = state.started or clock()  # Not before, as compiling is no part of a search.
     state.keeping = False
-    ends, batch, deepest = work.stack[:count], work.stack[LARGEST_BATCH:], 0
+    ends, edges, deepest = work.stack[:count], work.stack[LARGEST_BATCH:], 0
     for path in range(count):
         copy_record(work.nodes[path + 1], work.nodes[0])
         ends[path], deepest = (path + 1) * CODES + codes[path, 0], max(deepest, depths[path])
@@ -39,10 +39,10 @@ def search_paths(
     for depth in range(1, deepest):
         going_on = np.uint64(0)
         for path in range(count):
-            batch[going_on] = ends[path]
+            edges[going_on] = ends[path]
             going_on += np.uint64(depth_of(ends[path]) + ONE == depth < depths[path])
-        for survivor in range(try_edges(rules, work, batch, going_on, work.alive)):
-            trial = work.trials[work.alive[survivor]]
+        for survivor in range(try_edges(rules, work, edges, going_on, alive)):
+            trial = work.trials[alive[survivor]]
             position = np.int64(position_of(trial.edge))
             make_node(rules, work, work.nodes[position], trial)
             ends[position - 1] = depth * DEEPER + position * CODES + codes[position - 1, depth]
