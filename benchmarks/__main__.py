@@ -17,12 +17,15 @@ from benchmarks.record import Record, figure_line
 from tests.reference import DATA
 
 SUITES = ["core", "interfaces", "formats", "strategies", "service", "http"]
+LONG_SUITES = ["survey"]
 DEFAULT_PEER = DATA.parent / "yardstick" / "yardstick"
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="SUITE_OR_CASE", help="all by default")
+    parser.add_argument(
+        "names", nargs="*", metavar="SUITE_OR_CASE", help="by default, all but `survey`"
+    )
     parser.add_argument("--list", action="store_true", help="list the cases and run none")
     parser.add_argument(
         "--peer",
@@ -39,7 +42,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def choose_cases(names: list[str]) -> list[str]:
-    for suite in SUITES:
+    for suite in SUITES + LONG_SUITES:
         import_module(f"benchmarks.{suite}")
     chosen = []
     for name in names or SUITES:

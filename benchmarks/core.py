@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 import tilesweep
 from benchmarks.harness import Bench, Figure, case, lines_of
@@ -20,9 +21,14 @@ FIFTEEN = Puzzle.named(Shape(4, 4))
 TWENTY_FOUR = Puzzle.named(Shape(5, 5), "blank-first")
 
 
-def easiest_24_puzzles() -> list[int]:
-    """The positions of the ten boards that Korf and Felner solved with the fewest nodes."""
-    return np.argsort([int(row["paper_nodes"]) for row in data_rows("korf50_24.tsv")])[:10].tolist()
+def paper_nodes() -> NDArray[np.int64]:
+    """What Korf and Felner needed for each of their 5x5 boards."""
+    return np.array([int(row["paper_nodes"]) for row in data_rows("korf50_24.tsv")])
+
+
+def easiest_24_puzzles(count: int = 10) -> list[int]:
+    """The positions of the boards that they solved with the fewest nodes."""
+    return np.argsort(paper_nodes())[:count].tolist()
 
 
 @case
@@ -84,41 +90,17 @@ def tables(bench: Bench) -> Iterator[Figure]:
 def easy_24_puzzles(bench: Bench) -> Iterator[Figure]:
     build_tables(TWENTY_FOUR)
     boards, published = data_boards("korf50_24.tsv")
-    chosen, rows, before = easiest_24_puzzles(), data_rows("korf50_24.tsv"), bench.peer_seconds
+    chosen, before = easiest_24_puzzles(), bench.peer_seconds
     start = time.perf_counter()
     results = tilesweep.solve_many(
         boards[chosen], goal="blank-first", workers=1, cache=False, time_limit=0
     )
     seconds, nodes = time.perf_counter() - start, sum(result.nodes for result in results)
     assert results.lengths.tolist() == [published[at] for at in chosen]
-    paper_nodes = sum(int(rows[at]["paper_nodes"]) for at in chosen)
     yield Figure("The ten easiest of Korf and Felner's 5x5 boards, one core", seconds, "s")
     yield Figure(
         "That over the peer's time for random1000.tsv", seconds / before, "times", at_most=30
     )
     yield Figure("Nodes a second", nodes / seconds / 1e6, "million")
-    yield Figure("The paper's nodes over ours", paper_nodes / nodes, "times", at_least=15)
-
-
-@case
-def random_24_puzzles(bench: Bench) -> Iterator[Figure]:
-    """Korf and Felner drew their boards at random, so the first of them are a fair sample."""
-    count, seconds = 20, 60
-    build_tables(TWENTY_FOUR)
-    boards, published = data_boards("korf50_24.tsv")
-    results = tilesweep.solve_many(
-        boards[:count], goal="blank-first", time_limit=seconds, cache=False
-    )
-    solved = np.flatnonzero(results.lengths >= 0).tolist()
-    assert all(results[at].length == published[at] for at in solved)
-    name = f"Of the first {count} of those 50 boards, solved in {seconds} core seconds each"
-    yield Figure(name, len(solved), "boards")
-    yield Figure("Their median time", np.median([results[at].seconds for at in solved]), "s")
-    others = [results[at] for at in solved if at not in easiest_24_puzzles()]
-    yield Figure("Those of them that are not among the ten easiest", len(others), "boards")
-    rows = data_rows("korf50_24.tsv")
-    paper_nodes = sum(int(rows[at]["paper_nodes"]) for at in solved)
-    speed = paper_nodes / sum(results[at].seconds for at in solved)
-    yield Figure("The paper's nodes for each second spent on those solved", speed / 1e6, "million")
-    gaps = [published[at] - results[at].lower_bound for at in range(count) if at not in solved]
-    yield Figure("The others' median distance from bound to optimum", np.median(gaps), "moves")
+    fewer = paper_nodes()[chosen].sum() / nodes
+    yield Figure("The paper's nodes over ours", fewer, "times", at_least=15)
