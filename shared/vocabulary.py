@@ -7,6 +7,7 @@ from tilesweep.shared.errors import InputError
 
 DEFAULT_GOAL = "blank-last"
 COMPARE_NODE_LIMIT = 10_000_000  # So that a weak heuristic cannot hang a comparison.
+MOST_WORKERS = 1024  # On one machine.
 
 
 class Status(IntEnum):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from tilesweep.shared.vocabulary import Algorithm, Format, Heuristic, Notation, Order
+from tilesweep.shared.vocabulary import MOST_WORKERS, Algorithm, Format, Heuristic, Notation, Order
 
 if TYPE_CHECKING:
     from tilesweep.services.reading import ReadOptions
@@ -65,7 +65,9 @@ NodeLimitOption = Annotated[
 NoCacheOption = Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")]
 WorkersOption = Annotated[
     int | None,
-    Option("--workers", metavar="N", min=1, max=4096, help="Cores to use here; all by default."),
+    Option(
+        "--workers", metavar="N", min=1, max=MOST_WORKERS, help="Cores to use here; all by default."
+    ),
 ]
 RedisOption = Annotated[
     str | None, Option("--redis", metavar="URL", help="Use the service on this Redis.")
@@ -88,6 +90,12 @@ RandomOption = Annotated[
 SeedOption = Annotated[
     int, Option("--seed", metavar="K", help="The same seed gives the same boards.")
 ]
+
+_LONGEST_JOB_NAME = 80
+
+
+def job_name(inputs: list[str] | None) -> str:
+    return " ".join(inputs or ["standard input"])[:_LONGEST_JOB_NAME]
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ from tilesweep.shared.cache.sqlite import SqliteCache
 from tilesweep.shared.errors import InputError
 from tilesweep.shared.options import SolveOptions
 from tilesweep.shared.settings import available_cores, load_settings
+from tilesweep.shared.vocabulary import MOST_WORKERS
 from tilesweep.shared.work.chunks import Outcome
 from tilesweep.shared.work.pages import MOST_PAGE_ROWS, Page
 from tilesweep.worker.solver import ChunkSolver
 
-MOST_WORKERS = 1024
 _PAGES_AHEAD = 8  # Read while an earlier page is unfinished; this bounds the memory.
 _REPORT_SECONDS = 0.1
 _CHECKPOINT_SECONDS = 0.5

@@ -13,14 +13,13 @@ from tilesweep.services.cli.options import (
     Reading,
     RedisOption,
     Solving,
+    job_name,
 )
 
 if TYPE_CHECKING:
     from tilesweep.services.cluster import Client
 
 JobArgument = Annotated[str, Argument(metavar="JOB", help="The id that `submit` printed.")]
-
-_LONGEST_NAME = 80
 
 
 def submit(
@@ -37,12 +36,10 @@ def submit(
 ) -> None:
     """Enqueue boards on the service, and print the job's id."""
     from tilesweep.services.cli.delivery import INTERRUPTED
-    from tilesweep.services.cli.display import note, say
-    from tilesweep.services.reading import read_pages
+    from tilesweep.services.cli.display import say
 
     client, options = _client(redis), solving.options()
-    pages = read_pages(inputs or [], reading.options(), note)
-    name = name or " ".join(inputs or ["standard input"])[:_LONGEST_NAME]
+    pages, name = reading.pages(inputs), name or job_name(inputs)
     try:
         job = client.submit_pages(pages, options, name=name, stats_only=stats_only)
     except KeyboardInterrupt:

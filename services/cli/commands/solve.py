@@ -19,6 +19,7 @@ from tilesweep.services.cli.options import (
     SeedOption,
     Solving,
     WorkersOption,
+    job_name,
 )
 from tilesweep.shared.errors import InputError, TilesweepError
 
@@ -46,8 +47,8 @@ def solve(
     delivery, pages = Delivery(output, inputs or ()), reading.pages(inputs)
     if isinstance(mode, OnService):
         with delivery.interruptible("The job was not submitted."):
-            name = " ".join(inputs or ["-"])[:100]
-            job = mode.client.submit_pages(_reported(pages, delivery.display), options, name=name)
+            reported = _reported(pages, delivery.display)
+            job = mode.client.submit_pages(reported, options, name=job_name(inputs))
         delivery.of_job(job, mode.name)
     if inputs and delivery.display.has_bars and "-" not in inputs:
         _count_rows_soon(inputs, reading, delivery.display)
