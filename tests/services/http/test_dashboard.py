@@ -192,3 +192,11 @@ def test_no_page_is_wider_than_a_small_screen(api, browser, width):
             page.goto(f"{api.url}/#{path}")
             page.wait_for_selector(content)
             assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+
+
+def test_the_header_fits_a_small_screen_however_wide_the_font(api, browser):
+    with watched_page(browser, viewport={"width": 320, "height": 700}) as page:
+        page.goto(f"{api.url}/#/workers")
+        page.wait_for_selector("table")
+        page.locator("header").evaluate("header => header.style.letterSpacing = '0.3em'")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320
