@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -13,18 +14,23 @@ from tilesweep.shared.boards.shape import MOST_CELLS, Boards
 from tilesweep.shared.errors import InputError, TooLargeError
 
 MOST_BOARDS = 2**48
+_STRIDE = np.uint64(0x9E3779B97F4A7C15)
 
 
 def random_words(seed: int, counters: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """SplitMix64 at each counter. Spelled out because NumPy's streams may change by release."""
+    return _mix(counters * _STRIDE + _first_state(seed))
 
-    def mix(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
-        words = (words ^ words >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-        words = (words ^ words >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-        return words ^ words >> np.uint64(31)
 
-    origin = mix(np.array([seed], np.uint64))
-    return mix(origin + (counters + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15))
+@lru_cache(maxsize=16)
+def _first_state(seed: int) -> NDArray[np.uint64]:
+    return _mix(np.array([seed], np.uint64)) + _STRIDE
+
+
+def _mix(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    words = (words ^ words >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    words = (words ^ words >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return words ^ words >> np.uint64(31)
 
 
 @dataclass(frozen=True)
