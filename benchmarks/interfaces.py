@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-import numpy as np
 import pyarrow.csv
 
 import tilesweep
@@ -21,7 +20,7 @@ from tilesweep.shared.cache.sqlite import SqliteCache
 from tilesweep.shared.work.answers import Answers
 
 THOUSAND = 1000
-BATCH, PEER_SAMPLE, TURNS = 50_000, 9_000, 3
+BATCH, TURNS = 50_000, 3
 RATE = "boards/s"
 ONE_CORE = ("--workers", 1)
 
@@ -89,20 +88,19 @@ def one_core(bench: Bench) -> Iterator[Figure]:
     _pad_cache(padded, 10 * MILLION, bench.seed + 1)
     plain = empty = full = peer_seconds = 0.0
     # In turns, so that a machine whose speed drifts favours none.
-    for turn, sample in enumerate(np.split(boards[:PEER_SAMPLE], TURNS)):
+    for turn in range(TURNS):
         plain += bench.command(*solve, "--no-cache").seconds
-        peer = bench.peer(sample)
-        solved = _column(output, "length")[turn * len(sample) :][: len(sample)]
-        assert solved == peer.lengths, "the lengths differ"
+        peer = bench.peer(boards[turn::TURNS])
+        assert _column(output, "length")[turn::TURNS] == peer.lengths, "the lengths differ"
         peer_seconds += peer.seconds
         empty += bench.command(*solve, TILESWEEP_HOME=bench.new_folder()).seconds
         home = shutil.copytree(padded, bench.new_folder(), dirs_exist_ok=True)
         os.sync()
         full += bench.command(*solve, TILESWEEP_HOME=home).seconds
 
-    rate, peer_rate = TURNS * BATCH / plain, PEER_SAMPLE / peer_seconds
+    rate, peer_rate = TURNS * BATCH / plain, BATCH / peer_seconds
     yield Figure(f"`solve --no-cache`, {BATCH:,} 4x4 boards, one core", rate, RATE)
-    yield Figure(f"The peer, on the first {PEER_SAMPLE:,} of them", peer_rate, RATE)
+    yield Figure("The peer, on the same boards", peer_rate, RATE)
     yield Figure("Rate over the peer's", rate / peer_rate, "times", at_least=10)
     yield Figure("Time added by an empty cache", 100 * (empty / plain - 1), "%", at_most=10)
     name = "Time added by a cache padded to ten million entries"
