@@ -20,9 +20,7 @@ def random_24_puzzles(bench: Bench) -> Iterator[Figure]:
     boards, published = data_boards("korf50_24.tsv")
     results = tilesweep.solve_many(boards, goal="blank-first", time_limit=MOST_SECONDS, cache=False)
     solved = results.lengths >= 0
-    seconds, nodes, bounds = np.transpose(
-        [(result.seconds, result.nodes, result.lower_bound) for result in results]
-    )
+    seconds, bounds = np.transpose([(result.seconds, result.lower_bound) for result in results])
     gaps = np.array(published) - bounds
     assert (gaps >= 0).all(), "a proven bound is above the published length"
     assert not gaps[solved].any(), "the lengths differ"
@@ -35,11 +33,17 @@ def random_24_puzzles(bench: Bench) -> Iterator[Figure]:
         "The others' median distance from bound to optimum", np.median(gaps[~solved]), "moves"
     )
 
-    # No setting was chosen on these.
-    next_ten = easiest_24_puzzles(20)[10:]
-    yield Figure("Solved of the paper's 11th to 20th easiest", solved[next_ten].sum(), "boards")
-    if solved[next_ten].all():  # An unfinished search would flatter both ratios.
-        theirs = paper_nodes()[next_ten].sum()
-        fewer, speed = theirs / nodes[next_ten].sum(), theirs / seconds[next_ten].sum()
-        yield Figure("On those ten, the paper's nodes over ours", fewer, "times")
-        yield Figure("On those ten, the paper's nodes for each core second", speed / 1e6, "million")
+
+@case
+def next_ten_24_puzzles(bench: Bench) -> Iterator[Figure]:
+    """The ten after those of `core.easy_24_puzzles`. No setting was chosen on them."""
+    build_tables(TWENTY_FOUR)
+    boards, published = data_boards("korf50_24.tsv")
+    chosen = easiest_24_puzzles(20)[10:]
+    results = tilesweep.solve_many(boards[chosen], goal="blank-first", time_limit=0, cache=False)
+    assert results.lengths.tolist() == [published[at] for at in chosen]
+    seconds, nodes = np.sum([(result.seconds, result.nodes) for result in results], axis=0)
+    theirs = paper_nodes()[chosen].sum()
+    yield Figure("Korf and Felner's 11th to 20th easiest 5x5 boards, in core time", seconds, "s")
+    yield Figure("The paper's nodes over ours", theirs / nodes, "times")
+    yield Figure("The paper's nodes for each core second", theirs / seconds / 1e6, "million")
