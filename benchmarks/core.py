@@ -31,6 +31,16 @@ def easiest_24_puzzles(count: int = 10) -> list[int]:
     return np.argsort(paper_nodes())[:count].tolist()
 
 
+def solve_24_puzzles(chosen: list[int], workers: int | None = None) -> tilesweep.Results:
+    """Solve some of their boards with no limit, and check the lengths."""
+    boards, published = data_boards("korf50_24.tsv")
+    results = tilesweep.solve_many(
+        boards[chosen], goal="blank-first", workers=workers, cache=False, time_limit=0
+    )
+    assert results.lengths.tolist() == [published[at] for at in chosen]
+    return results
+
+
 @case
 def random_boards(bench: Bench) -> Iterator[Figure]:
     """In turns with the peer, so that a machine whose speed drifts favours neither."""
@@ -89,14 +99,10 @@ def tables(bench: Bench) -> Iterator[Figure]:
 @case
 def easy_24_puzzles(bench: Bench) -> Iterator[Figure]:
     build_tables(TWENTY_FOUR)
-    boards, published = data_boards("korf50_24.tsv")
     chosen, before = easiest_24_puzzles(), bench.peer_seconds
     start = time.perf_counter()
-    results = tilesweep.solve_many(
-        boards[chosen], goal="blank-first", workers=1, cache=False, time_limit=0
-    )
+    results = solve_24_puzzles(chosen, workers=1)
     seconds, nodes = time.perf_counter() - start, sum(result.nodes for result in results)
-    assert results.lengths.tolist() == [published[at] for at in chosen]
     yield Figure("The ten easiest of Korf and Felner's 5x5 boards, one core", seconds, "s")
     yield Figure(
         "That over the peer's time for random1000.tsv", seconds / before, "times", at_most=30

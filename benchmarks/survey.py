@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 import tilesweep
-from benchmarks.core import TWENTY_FOUR, easiest_24_puzzles, paper_nodes
+from benchmarks.core import TWENTY_FOUR, easiest_24_puzzles, paper_nodes, solve_24_puzzles
 from benchmarks.harness import Bench, Figure, case
 from tests.reference import data_boards
 from tilesweep.worker.solver import build_tables
@@ -38,10 +38,8 @@ def random_24_puzzles(bench: Bench) -> Iterator[Figure]:
 def next_ten_24_puzzles(bench: Bench) -> Iterator[Figure]:
     """The ten after those of `core.easy_24_puzzles`. No setting was chosen on them."""
     build_tables(TWENTY_FOUR)
-    boards, published = data_boards("korf50_24.tsv")
     chosen = easiest_24_puzzles(20)[10:]
-    results = tilesweep.solve_many(boards[chosen], goal="blank-first", time_limit=0, cache=False)
-    assert results.lengths.tolist() == [published[at] for at in chosen]
+    results = solve_24_puzzles(chosen)
     seconds, nodes = np.sum([(result.seconds, result.nodes) for result in results], axis=0)
     theirs = paper_nodes()[chosen].sum()
     yield Figure("Korf and Felner's 11th to 20th easiest 5x5 boards, in core time", seconds, "s")
